@@ -1,0 +1,16 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+option(MIRRORLAB_WERROR "Treat compiler warnings as errors" OFF)
+# Designated initialisers leave members at their defaults on purpose. Fused multiply-add would make results depend on
+# the processor. GCC 12's -Wrestrict misfires on std::string.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-semantic-interposition
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${MIRRORLAB_WERROR}>:-Werror>)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/units.hpp"
+
+namespace mirrorlab {
+
+// What work costs. All zero as constructed; the named parameters with their defaults and origins are in costs.cpp.
+// Costs by the byte are given for a megabyte, to stay in whole nanoseconds.
+struct Costs {
+  // A task's own thread: polling, converting and handing over.
+  Duration record{};
+  Duration megabyte{};
+  Duration poll{};
+  // By megabyte of uncompressed payload, also on the task's thread.
+  Duration gzip{};
+  Duration snappy{};
+  Duration lz4{};
+  Duration zstd{};
+  Duration decompress{};
+  // The producer's network thread.
+  Duration send_request{};
+  Duration send_megabyte{};
+  Duration ack_record{};
+  // A worker's heap.
+  Bytes heap_base = 0;
+  Duration gc_pause{};
+  Duration gc_megabyte{};  // Of live heap, when the heap is nearly full.
+  // A broker.
+  Duration broker_request{};
+  Duration broker_megabyte{};
+  // From a controller's decision until a broker knows; each broker draws between half and one and a half times this.
+  Duration metadata_delay{};
+};
+
+constexpr Duration cost_of_bytes(Duration per_megabyte, Bytes size) {
+  return scaled(per_megabyte, static_cast<double>(size) / 1e6);
+}
+
+}  // namespace mirrorlab
