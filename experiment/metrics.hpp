@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "experiment/result.hpp"
+
+namespace mirrorlab {
+
+enum class MetricUnit { count, seconds, bytes, bytes_per_second, records_per_second, share, flag, word };
+enum class MetricOwner { pipeline, cluster, topic_row };
+
+struct Metric {
+  std::string_view name;
+  MetricUnit unit;
+  std::string_view meaning;
+};
+
+std::span<const Metric> metrics_of(MetricOwner owner);
+
+// A value with its unit, for people. `path` is as in `expect`: "dr.rpo_max", "dr.topics[orders].lost".
+std::string format_metric(std::string_view path, const Value& value);
+
+}  // namespace mirrorlab
