@@ -37,7 +37,8 @@ struct Position {
 
 namespace event {
 
-// These two come from whoever assigns tasks, and their generation is ignored.
+// These two come from whoever assigns tasks, and their generation is ignored. A task that was started, even if it has
+// failed, needs a Stop before another Start.
 struct Start {
   std::vector<PartitionId> partitions;
 };
@@ -60,6 +61,8 @@ struct Queued {
 struct QueueFull {};
 struct QueueHasRoom {};
 // Both come for any part of a span and in any order, also before its Queued. `first` to `last` covers `count` records.
+// Each record is answered once. One answer may run over several spans, but where offsets have gaps that can hold the
+// committed position back until all of them are answered.
 struct Acked {
   Span span;
 };

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "replicator/core/ack_tracker.hpp"
+#include "replicator/core/config.hpp"
+#include "replicator/core/turn.hpp"
+
+namespace mirrorlab::core {
+
+// A task's commit in progress: the wait for acknowledgements, where the style has one, and then the write.
+class Flush {
+ public:
+  Flush(const Config& config, AckTracker& acks, Generation generation);
+
+  // Ends at once, and silently, if there is nothing to write.
+  void begin(const Turn& turn);
+  void acknowledged(const Turn& turn);
+  void committed(const Turn& turn, std::int64_t commit);
+  void time_out(const Turn& turn);
+  // The task is cancelled. A write that is under way is left to land or not.
+  void abandon(const Turn& turn);
+
+  [[nodiscard]] bool active() const { return stage_ != Stage::idle; }
+  [[nodiscard]] Instant deadline() const { return active() ? began_ + config_.commit_timeout : Instant::max(); }
+
+ private:
+  enum class Stage { idle, awaiting, writing };
+
+  void end(const Turn& turn, std::string error);
+  [[nodiscard]] std::string timeout_phrase() const;
+
+  const Config& config_;
+  AckTracker& acks_;
+  Stage stage_ = Stage::idle;
+  Instant began_;
+  std::int64_t commit_;
+  std::vector<Position> positions_;
+};
+
+}  // namespace mirrorlab::core

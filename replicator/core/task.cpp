@@ -1,0 +1,197 @@
+#include "replicator/core/task.hpp"
+
+#include <algorithm>
+#include <type_traits>
+
+#include "base/error.hpp"
+
+namespace mirrorlab::core {
+namespace {
+
+constexpr Duration producer_close_timeout = 30s;  // Fixed in Connect.
+
+}  // namespace
+
+Task::Task(const Config& config, const std::vector<PartitionId>& partitions, const Turn& turn)
+    : config_(config), acks_(partitions), flush_(config, acks_, turn.generation), measured_at_(turn.now) {
+  turn.emit(action::Open{partitions});
+}
+
+void Task::handle(const Turn& turn, const Event& event) {
+  std::visit(
+      [&]<typename What>(const What& what) {
+        if constexpr (!std::is_same_v<What, event::Start>) this->on(turn, what);
+      },
+      event.what);
+  continue_ending(turn);
+}
+
+void Task::handle_deadline(const Turn& turn) {
+  // Cancellation comes first: by default it falls due together with the end of the wait for outstanding records.
+  if (cancel_at_ <= turn.now) cancel(turn);
+  if (flush_.deadline() <= turn.now) flush_.time_out(turn);
+  if (phase_ == Phase::measuring && phase_deadline_ <= turn.now) {
+    turn.emit(action::LagMeasurementTimedOut{});
+    end_measurement(turn);
+  }
+  continue_ending(turn);
+}
+
+Instant Task::deadline() const { return std::min({cancel_at_, flush_.deadline(), phase_deadline_}); }
+
+void Task::on(const Turn& turn, const event::Stop& /*stop*/) {
+  if (stopping_) return;
+  stopping_ = true;
+  cancel_at_ = turn.now + config_.shutdown_timeout;
+  // Stopping wakes the consumer. A thread that is sending goes on to the end of what it polled.
+  if (phase_ == Phase::polling || phase_ == Phase::measuring) begin_ending(turn);
+}
+
+void Task::on(const Turn& turn, const event::Opened& /*opened*/) {
+  if (phase_ == Phase::opening) poll(turn);
+}
+
+void Task::on(const Turn& turn, const event::Polled& polled) {
+  if (phase_ != Phase::polling) return;
+  unsent_.assign(polled.spans.rbegin(), polled.spans.rend());
+  std::erase_if(unsent_, [](const Span& span) { return span.count == 0; });
+  send_next(turn);
+}
+
+void Task::on(const Turn& turn, const event::Queued& queued) {
+  if (phase_ != Phase::sending) return;
+  auto& span = unsent_.back();
+  ensure(queued.count > 0 && queued.count <= span.count, "the producer takes some of the records that it is offered");
+  if (queued.count == span.count) {
+    acks_.taken(span.partition, span.last);
+    unsent_.pop_back();
+  } else {
+    acks_.taken(span.partition, queued.last);
+    span = {span.partition, queued.last + 1, span.last, span.count - queued.count, span.bytes - queued.bytes};
+    acks_.withdrawn(span);
+    flush_.acknowledged(turn);
+  }
+  send_next(turn);
+}
+
+void Task::on(const Turn& turn, const event::QueueFull& /*full*/) {
+  if (phase_ != Phase::sending) return;
+  acks_.withdrawn(unsent_.back());
+  flush_.acknowledged(turn);
+  enter(Phase::blocked);
+  if (send_error_) fail(turn);
+}
+
+void Task::on(const Turn& turn, const event::QueueHasRoom& /*room*/) {
+  if (phase_ == Phase::blocked) send_next(turn);
+}
+
+void Task::on(const Turn& turn, const event::Acked& acked) {
+  if (phase_ >= Phase::closing) return;
+  acks_.acknowledged(acked.span);
+  flush_.acknowledged(turn);
+}
+
+void Task::on(const Turn& turn, const event::SendFailed& failed) {
+  if (phase_ >= Phase::closing) return;  // Closing fails what is left, and the next start sends it again.
+  if (config_.skip_failed_records) {
+    turn.emit(action::RecordsSkipped{failed.span, failed.error});
+    on(turn, event::Acked{failed.span});
+    return;
+  }
+  if (!send_error_) send_error_ = failed.error;
+  if (!config_.commit_on_failure) fail(turn);
+}
+
+void Task::on(const Turn& turn, const event::Committed& committed) { flush_.committed(turn, committed.commit); }
+
+void Task::on(const Turn& turn, const event::EndOffsetsRead& read) {
+  if (phase_ != Phase::measuring) return;
+  turn.emit(action::LagMeasured{acks_.lag(read.ends)});
+  end_measurement(turn);
+}
+
+void Task::on(const Turn& /*turn*/, const event::Closed& /*closed*/) {
+  if (phase_ == Phase::closing) enter(Phase::closed);
+}
+
+// The top of the loop. Only here does the thread pass acknowledgements on, so a blocked task commits nothing new.
+void Task::poll(const Turn& turn) {
+  if (stopping_) {
+    begin_ending(turn);
+  } else if (send_error_) {
+    fail(turn);
+  } else {
+    if (config_.commit_style == CommitStyle::acknowledged_prefix) acks_.collect_acknowledged();
+    enter(Phase::polling);
+    turn.emit(action::Poll{config_.poll_timeout});
+  }
+}
+
+void Task::send_next(const Turn& turn) {
+  const auto& measurement = config_.lag_measurement;
+  if (send_error_) {
+    fail(turn);
+  } else if (!unsent_.empty()) {
+    acks_.offered(unsent_.back());
+    enter(Phase::sending);
+    turn.emit(action::Send{unsent_.back()});
+  } else if (measurement && !stopping_ && turn.now - measured_at_ >= measurement->period) {
+    enter(Phase::measuring, turn.now + measurement->timeout);
+    turn.emit(action::ReadEndOffsets{});
+  } else {
+    poll(turn);
+  }
+}
+
+void Task::end_measurement(const Turn& turn) {
+  measured_at_ = turn.now;
+  poll(turn);
+}
+
+void Task::fail(const Turn& turn) {
+  failed_at_ = turn.now;
+  turn.emit(action::TaskFailed{*send_error_});
+  if (config_.commit_on_failure) {
+    begin_ending(turn);
+  } else {
+    cancel(turn);
+  }
+}
+
+void Task::begin_ending(const Turn& turn) {
+  if (config_.commit_style == CommitStyle::all_or_nothing) {
+    enter(Phase::yielding);  // Such a commit does its own waiting.
+  } else {
+    enter(Phase::draining, turn.now + config_.commit_timeout);
+  }
+}
+
+void Task::continue_ending(const Turn& turn) {
+  if (phase_ == Phase::draining && (acks_.outstanding() == 0 || phase_deadline_ <= turn.now)) enter(Phase::yielding);
+  if (phase_ == Phase::yielding && !flush_.active()) {
+    enter(Phase::committing);
+    if (config_.commit_style == CommitStyle::acknowledged_prefix) acks_.collect_acknowledged();
+    flush_.begin(turn);
+  }
+  if (phase_ == Phase::committing && !flush_.active()) {
+    enter(Phase::closing);
+    turn.emit(action::Close{producer_close_timeout});
+  }
+}
+
+void Task::cancel(const Turn& turn) {
+  cancel_at_ = Instant::max();
+  if (cancelled_) return;
+  cancelled_ = true;
+  flush_.abandon(turn);
+  enter(Phase::closing);
+  turn.emit(action::Close{});
+}
+
+void Task::enter(Phase phase, Instant until) {
+  phase_ = phase;
+  phase_deadline_ = until;
+}
+
+}  // namespace mirrorlab::core
