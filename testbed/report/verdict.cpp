@@ -1,0 +1,178 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "experiment/metrics.hpp"
+#include "testbed/report/sections.hpp"
+
+namespace mirrorlab::report {
+namespace {
+
+std::optional<double> number_in(const Value& value) {
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
+  if (const auto* real = std::get_if<double>(&value)) return *real;
+  if (const auto* flag = std::get_if<bool>(&value)) return *flag ? 1 : 0;
+  return std::nullopt;
+}
+
+// "a, b or c".
+std::string listed(std::vector<std::string> words, std::string_view conjunction) {
+  if (words.size() < 2) return join(words, "");
+  const auto last = words.back();
+  words.pop_back();
+  return fmt::format("{} {} {}", join(words, ", "), conjunction, last);
+}
+
+// What became of one pipeline's records, in sentences. A figure that is missing is never taken for zero.
+class Outcome {
+ public:
+  Outcome(const Result& result, std::string pipeline) : metrics_(result.metrics), pipeline_(std::move(pipeline)) {
+    tell_records();
+    tell_failures();
+    tell_pace();
+    if (!unknown_.empty()) say(fmt::format("Not measured: {}.", join(unknown_, ", ")), Tone::caution);
+  }
+
+  [[nodiscard]] Tone tone() const { return tone_; }
+
+  void add_to(Page& page) const { page.wrapped(pipeline_ + ": ", join(sentences_, " "), tone_); }
+
+ private:
+  void tell_records() {
+    const auto produced = required("produced");
+    if (produced == 0)
+      return say("No records were produced, so this run says nothing about their safety.", Tone::caution);
+
+    std::vector<std::string> befell;
+    std::vector<std::string> spared;
+    const auto sort = [&](const char* metric, const std::string& fate, Tone tone) {
+      const auto count = required(metric);
+      if (!count) return;
+      if (*count == 0) return spared.push_back(lowercase(fate));
+      befell.push_back(fmt::format("{} {}", format_count(std::llround(*count)), fate));
+      tone_ = std::max(tone_, tone);
+    };
+    sort("lost", "LOST", Tone::bad);
+    sort("duplicated", "duplicated", Tone::caution);
+    sort("reordered", "reordered", Tone::caution);
+    sort("pending", "still waiting", Tone::bad);
+
+    const auto records = produced ? counted(std::llround(*produced), "record") : "its records";
+    if (!befell.empty()) {
+      say(fmt::format("Of {}, {}.", records, listed(befell, "and")));
+      if (!spared.empty()) say(fmt::format("None {}.", listed(spared, "or")));
+    } else if (!spared.empty()) {
+      say(fmt::format("Of {}, none {}.", records, listed(spared, "or")));
+    }
+  }
+
+  void tell_failures() {
+    const auto failures = required("failures");
+    if (!failures) return;
+    if (*failures == 0) return say("It never failed.");
+    const auto first = number("first_failure_at");
+    const auto when = first ? fmt::format(", {}at {}", *failures > 1 ? "first " : "", format_seconds(*first)) : "";
+    say(fmt::format("It FAILED {}{}.", *failures > 1 ? counted(std::llround(*failures), "time") : "once", when),
+        Tone::bad);
+  }
+
+  void tell_pace() {
+    const auto keeps_up = required("keeps_up");
+    if (keeps_up == 1) say("It keeps up.");
+    if (keeps_up == 0) {
+      const auto growth = number("lag_growth").value_or(0);
+      const auto by = growth > 0 ? ": lag grows by " + format_metric(pipeline_ + ".lag_growth", growth) : "";
+      say(fmt::format("It is FALLING BEHIND{}.", by), Tone::bad);
+    }
+    if (const auto age = number("rpo_max"); age > 0)
+      say(fmt::format("At worst it was {} behind.", format_seconds(*age)));
+    if (const auto left = number("time_to_loss")) {
+      say(fmt::format("At this pace, retention deletes uncopied records in {}.", format_seconds(*left)), Tone::bad);
+    }
+  }
+
+  void say(std::string sentence, Tone tone = Tone::good) {
+    sentences_.push_back(std::move(sentence));
+    tone_ = std::max(tone_, tone);
+  }
+
+  [[nodiscard]] std::optional<double> number(const std::string& metric) const {
+    const auto* value = find_field(metrics_, pipeline_ + "." + metric);
+    return value == nullptr ? std::nullopt : number_in(*value);
+  }
+
+  std::optional<double> required(const std::string& metric) {
+    const auto value = number(metric);
+    if (!value) unknown_.push_back(metric);
+    return value;
+  }
+
+  const Fields& metrics_;
+  std::string pipeline_;
+  std::vector<std::string> sentences_;
+  std::vector<std::string> unknown_;
+  Tone tone_ = Tone::good;
+};
+
+// With the exact figure where rounding would make two different values read alike.
+std::string beside(const std::string& metric, const Value& value, const Value& other) {
+  auto text = format_metric(metric, value);
+  const auto number = number_in(value);
+  if (!number || number == number_in(other) || text != format_metric(metric, other)) return text;
+  return fmt::format("{} ({})", text, *number);
+}
+
+std::string shortfall(const Verdict& verdict) {
+  const auto& [metric, equals, min, max] = verdict.expectation;
+  const auto actual = number_in(verdict.actual);
+  std::vector<std::string> wanted;
+  if (equals) wanted.push_back(beside(metric, *equals, verdict.actual));
+  if (min) wanted.push_back("at least " + beside(metric, *min, verdict.actual));
+  if (max) wanted.push_back("at most " + beside(metric, *max, verdict.actual));
+
+  Value missed = equals.value_or(Value{});
+  if (min && actual < min) missed = *min;
+  if (max && actual > max) missed = *max;
+  const bool occurred = !std::holds_alternative<std::monostate>(verdict.actual);
+  return fmt::format("{} {}; wanted {}", metric,
+                     occurred ? "is " + beside(metric, verdict.actual, missed) : "has no value", join(wanted, " and "));
+}
+
+void add_headline(Page& page, const Result& result, Tone worst) {
+  const auto all = std::ssize(result.expectations);
+  const auto unmet = std::ranges::count(result.expectations, false, &Verdict::met);
+  if (all == 0) {
+    page.wrapped("", "NOT JUDGED: the scenario sets no expectations.", Tone::heading);
+  } else if (unmet > 0) {
+    page.wrapped("", fmt::format("NOT MET: {} of {}.", unmet, counted(all, "expectation")), Tone::bad);
+  } else if (worst == Tone::good) {
+    page.wrapped("", fmt::format("MET: {} of {}.", all, counted(all, "expectation")), Tone::good);
+  } else {
+    // A scenario can expect a loss, or just not ask about one.
+    page.wrapped("", fmt::format("MET: {} of {}, but see what happened:", all, counted(all, "expectation")),
+                 Tone::caution);
+  }
+}
+
+}  // namespace
+
+void add_verdict(Page& page, const Result& result) {
+  std::vector<Outcome> outcomes;
+  auto worst = Tone::good;
+  for (const auto& explanation : result.explanations) {
+    worst = std::max(worst, outcomes.emplace_back(result, explanation.first).tone());
+  }
+  add_headline(page, result, worst);
+  for (const auto& outcome : outcomes) outcome.add_to(page);
+
+  if (result.passed()) return;
+  page.heading("Expectations not met");
+  for (const auto& verdict : result.expectations) {
+    if (!verdict.met) page.wrapped("  ", shortfall(verdict));
+  }
+}
+
+}  // namespace mirrorlab::report
