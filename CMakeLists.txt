@@ -23,3 +23,7 @@ mirrorlab_folder(testbed/engine USES ml_testbed_explain ml_models_mirror ml_mode
 mirrorlab_folder(testbed/run USES ml_experiment)
 mirrorlab_folder(testbed/report USES ml_experiment)
 mirrorlab_folder(cli USES ml_testbed_run ml_testbed_report Boost::program_options PROGRAM mirrorlab)
+
+target_compile_definitions(mirrorlab PRIVATE MIRRORLAB_VERSION="${PROJECT_VERSION}")
+add_dependencies(mirrorlab mirrorlab-engine)  # Started, never linked: only the engine loads SimGrid.
+mirrorlab_tests(scenarios)

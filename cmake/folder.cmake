@@ -1,3 +1,26 @@
+# Makes test_<folder> from tests/<folder>. Tests include shared helpers as "tests/support/NAME.hpp".
+function(mirrorlab_tests folder)
+  cmake_parse_arguments(ARG "" "" "USES" ${ARGN})
+  string(REPLACE "/" "_" name test_${folder})
+
+  file(GLOB sources CONFIGURE_DEPENDS tests/${folder}/*.cpp)
+  if(NOT BUILD_TESTING OR NOT sources)
+    return()
+  endif()
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE ${ARG_USES} GTest::gmock GTest::gtest_main)
+  if(folder MATCHES "^(testbed/|scenarios$)")
+    target_link_libraries(${name} PRIVATE ml_testbed_run)
+  endif()
+  if(folder MATCHES "^(testbed/engine|scenarios$|cli$)")
+    add_dependencies(${name} mirrorlab-engine)
+  endif()
+  target_compile_definitions(${name} PRIVATE MIRRORLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(${name} PRIVATE -O0)  # Test bodies take long to optimise and no time to run.
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+endfunction()
+
 # Makes the library ml_<folder> from a folder's sources, the PROGRAM from its main.cpp, and test_<folder> from
 # tests/<folder>.
 function(mirrorlab_folder folder)
@@ -16,19 +39,11 @@ function(mirrorlab_folder folder)
   target_include_directories(ml_${name} ${scope} ${PROJECT_SOURCE_DIR})
   target_link_libraries(ml_${name} ${scope} ${ARG_USES})
 
-  if(ARG_PROGRAM AND EXISTS ${PROJECT_SOURCE_DIR}/${folder}/main.cpp)
+  if(ARG_PROGRAM)
     add_executable(${ARG_PROGRAM} ${folder}/main.cpp)
     target_link_libraries(${ARG_PROGRAM} PRIVATE ml_${name})
     set_target_properties(${ARG_PROGRAM} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   endif()
 
-  file(GLOB tests CONFIGURE_DEPENDS tests/${folder}/*.cpp)
-  if(BUILD_TESTING AND tests)
-    add_executable(test_${name} ${tests})
-    target_link_libraries(test_${name} PRIVATE ml_${name} GTest::gmock GTest::gtest_main)
-    target_compile_definitions(test_${name} PRIVATE MIRRORLAB_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-    target_compile_options(test_${name} PRIVATE -O0)  # Test bodies take long to optimise and no time to run.
-    set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-    gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
-  endif()
+  mirrorlab_tests(${folder} USES ml_${name})
 endfunction()

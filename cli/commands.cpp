@@ -1,0 +1,19 @@
+#include "cli/command.hpp"
+
+namespace mirrorlab::cli {
+
+// Each is defined in the file of its name.
+Command run_command();
+Command list_command();
+Command show_command();
+
+const std::vector<Command>& commands() {
+  static const std::vector<Command> all{
+      run_command(),
+      list_command(),
+      show_command(),
+  };
+  return all;
+}
+
+}  // namespace mirrorlab::cli

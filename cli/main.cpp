@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <csignal>
+
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/help.hpp"
+#include "cli/output.hpp"
+
+namespace mirrorlab::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// Found without parsing, so that an error in the other words is reported as JSON too.
+bool wants_json(const Words& words) {
+  const auto end = std::ranges::find(words, "--");
+  return std::find(words.begin(), end, "--json") != end;
+}
+
+const Command& command_named(const std::string& word) {
+  Words names;
+  for (const auto& command : commands()) {
+    if (command.name == word) return command;
+    names.push_back(command.name);
+  }
+  const auto use = "start with a command: " + join(names, ", ");
+  if (!word.starts_with('-')) throw usage_error("there is no command '" + word + "'", suggestion(word, names, use));
+  const auto option = split(word, '=').front();
+  throw usage_error("there is no option " + option + " before a command",
+                    suggestion(option, {"--help", "--version"}, use));
+}
+
+Status print_help(const std::string& text, bool json) {
+  print(json ? "{\"help\": " + json_string(text) + "}\n" : text);
+  return Status::fine;
+}
+
+Status dispatch(Words words, bool json) {
+  const auto first = std::ranges::find_if(words, [](const auto& word) { return word != "--json"; });
+  if (first == words.end())
+    throw usage_error("no command is given", "try mirrorlab run broker-crash, or mirrorlab --help");
+  const auto name = *first;
+  words.erase(first);
+
+  if (name == "--help" || name == "-h" || name == "help") {
+    std::erase(words, "--json");
+    return print_help(words.empty() ? program_help() : help_for(command_named(words.front())), json);
+  }
+  if (name == "--version") {
+    print(json ? "{\"mirrorlab\": \"" MIRRORLAB_VERSION "\"}\n" : "mirrorlab " MIRRORLAB_VERSION "\n");
+    return Status::fine;
+  }
+  const auto& command = command_named(name);
+  const auto arguments = parse(command, words);
+  return arguments.has("help") ? print_help(help_for(command), json) : command.run(arguments);
+}
+
+Status execute(const Words& words) {
+  const bool json = wants_json(words);
+  try {
+    return dispatch(words, json);
+  } catch (const InputError& error) {
+    print_error(error.diagnostic(), "bad input", json);
+    return Status::bad_input;
+  } catch (const std::exception& error) {
+    print_error({.cause = error.what()}, "the command could not be carried out", json);
+    return Status::could_not_run;
+  }
+}
+
+}  // namespace
+}  // namespace mirrorlab::cli
+
+int main(int count, char** words) {
+  // A write that fails is dealt with where it is made.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  return static_cast<int>(mirrorlab::cli::execute({words + std::min(count, 1), words + count}));
+}

@@ -1,0 +1,69 @@
+#include "cli/output.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+namespace mirrorlab::cli {
+namespace {
+
+// Returns errno, or 0.
+int write_all(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const auto written = write(descriptor, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd room{descriptor, POLLOUT, 0};
+      poll(&room, 1, -1);
+    } else if (errno != EINTR) {
+      return errno;
+    }
+  }
+  return 0;
+}
+
+std::string json_of(const Diagnostic& error) {
+  const auto or_null = [](const std::string& text) { return text.empty() ? "null" : json_string(text); };
+  return fmt::format(R"({{"error": {{"file": {}, "line": {}, "cause": {}, "fix": {}}}}})", or_null(error.where.file),
+                     error.where.line > 0 ? std::to_string(error.where.line) : "null", json_string(error.cause),
+                     or_null(error.fix));
+}
+
+}  // namespace
+
+report::Page output_page() { return report::Page(report::style_of(STDOUT_FILENO)); }
+
+void print(std::string_view text) {
+  const int error = write_all(STDOUT_FILENO, text);
+  if (error == 0 || error == EPIPE) return;
+  throw RunError("cannot write to standard output: " + std::generic_category().message(error));
+}
+
+void print_aside(std::string_view text) { write_all(STDERR_FILENO, text); }
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  report::Page page(report::style_of(STDERR_FILENO));
+  for (const auto& warning : warnings) page.unwrapped("warning: " + warning, report::Tone::caution);
+  print_aside(page.text());
+}
+
+void print_error(const Diagnostic& error, std::string_view headline, bool json) {
+  report::Page page(report::style_of(STDERR_FILENO));
+  page.unwrapped(fmt::format("{}: {}", error.where.file.empty() ? "mirrorlab" : error.where.text(), headline),
+                 report::Tone::bad);
+  page.unwrapped("  cause: " + error.cause);
+  if (!error.fix.empty()) page.unwrapped("  fix:   " + error.fix);
+  print_aside(page.text());
+  if (json) write_all(STDOUT_FILENO, json_of(error) + "\n");
+}
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace mirrorlab::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.hpp"
+#include "testbed/report/page.hpp"
+
+namespace mirrorlab::cli {
+
+// An empty page in the style that standard output can show.
+report::Page output_page();
+
+// To standard output. Throws RunError if it cannot be written, unless its reader has merely had enough.
+void print(std::string_view text);
+
+// To standard error, where a failure has nowhere to be reported.
+void print_aside(std::string_view text);
+void print_warnings(const std::vector<std::string>& warnings);
+
+// To standard error, and with `json` to standard output too.
+void print_error(const Diagnostic& error, std::string_view headline, bool json);
+
+// As a JSON string. Bytes that are not UTF-8 become U+FFFD.
+std::string json_string(std::string_view text);
+
+}  // namespace mirrorlab::cli

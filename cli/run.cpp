@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "cli/output.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/scenario_options.hpp"
+#include "experiment/result_json.hpp"
+#include "testbed/report/summary.hpp"
+#include "testbed/run/runner.hpp"
+
+namespace mirrorlab::cli {
+namespace {
+
+void refuse_what_is_not_released(const Arguments& arguments) {
+  const auto backend = arguments.value("backend").value_or("sim");
+  if (backend == "kafka") throw usage_error("--backend kafka is not in this release", "leave it out, to simulate");
+  if (backend != "sim") throw usage_error("there is no backend '" + backend + "'", "use --backend sim");
+  if (arguments.has("report"))
+    throw usage_error("--report is not in this release", "save the output of --json instead");
+}
+
+Result run_with_progress(const ScenarioSource& source, double duration) {
+  ProgressBar bar;
+  return Runner().run(source, [&](double now) {
+    bar.show(now / duration, now <= duration
+                                 ? fmt::format("{} of {} simulated", format_seconds(now), format_seconds(duration))
+                                 : fmt::format("draining for {}", format_seconds(now - duration)));
+  });
+}
+
+Status run(const Arguments& arguments) {
+  refuse_what_is_not_released(arguments);
+  auto source = open_with_options(arguments.operands.front(), arguments);
+  const auto duration = read_scenario(source).duration;
+  source.folder.reset();  // Its files are all in it now.
+
+  const auto result = run_with_progress(source, to_seconds(duration));
+  print_warnings(result.warnings);
+  print(arguments.has("json") ? fmt::format("{}\n", trim(to_json(result)))
+                              : report::summary(result, output_page().style()));
+  return result.passed() ? Status::fine : Status::unmet;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {
+      .name = "run",
+      .operand = "SCENARIO",
+      .summary = "Simulate a scenario, from a file or bundled, and say what happened and why",
+      .options = {set_option(),
+                  seed_option(),
+                  {.name = "backend", .value = "sim", .meaning = "What runs it; only the simulator is in this release"},
+                  {.name = "report", .value = "FILE"}},
+      .example = "mirrorlab run broker-crash --set duration=5min",
+      .run = run};
+}
+
+}  // namespace mirrorlab::cli
