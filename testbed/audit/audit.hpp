@@ -88,8 +88,9 @@ class Audit final : public Recorder {
   ~Audit() override;
 
   // Returns the pipeline's number, from 0. Add all of them before the first record.
-  int add_pipeline(PipelinePlan plan);
+  int add_pipeline(const PipelinePlan& plan);
 
+  // A record counts on a target only if its commit on the source was reported first.
   void committed(Instant now, const Stored& records) override;
   void truncated(Instant now, PartitionKey partition, Offset from) override;
 
