@@ -52,7 +52,7 @@ Count Outstanding::count_below(Offset end) const {
 }
 
 void Outstanding::keep(const Piece& piece) {
-  ensure(piece.count >= 0 && piece.count <= piece.last - piece.first + 1, answered_once);
+  ensure(piece.count >= 0 && piece.count <= piece.width(), answered_once);
   if (piece.count > 0) pieces_.emplace(piece.last, piece);
 }
 
@@ -70,10 +70,10 @@ void Outstanding::cut(const Piece& gone) {
   // What remains lies on either side. One side's count is known if that side is empty or has no gaps.
   Piece before{low.first, std::max(low.first, gone.first) - 1};
   Piece after{std::min(high.last, gone.last) + 1, high.last};
-  if (before.dense() || low.dense()) {
-    before.count = before.last - before.first + 1;
-  } else if (after.dense() || high.dense()) {
-    before.count = remaining - (after.last - after.first + 1);
+  if (before.width() == 0 || low.dense()) {
+    before.count = before.width();
+  } else if (after.width() == 0 || high.dense()) {
+    before.count = remaining - after.width();
   } else {
     keep({low.first, high.last, remaining});
     return;

@@ -29,7 +29,8 @@ class Outstanding {
     Offset last = 0;
     Count count = 0;
 
-    [[nodiscard]] bool dense() const { return count == last - first + 1; }
+    [[nodiscard]] Count width() const { return last - first + 1; }
+    [[nodiscard]] bool dense() const { return count == width(); }
   };
 
   void keep(const Piece& piece);

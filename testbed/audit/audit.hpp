@@ -15,7 +15,7 @@ struct LanePlan {
   PartitionKey target = 0;
   int task = 0;  // Both index into the pipeline's plan.
   int topic = 0;
-  std::optional<Duration> retention;  // Of the source.
+  std::optional<Duration> retention;  // Of the source. Negative, as in Kafka, is no limit.
   std::optional<Bytes> retention_bytes;
 };
 

@@ -127,8 +127,9 @@ std::optional<double> Lane::time_to_loss(bool task_is_steady) const {
   const bool behind = ageing || !task_is_steady || !trend_.steady();
   std::optional<double> by_age;
   std::optional<double> by_size;
-  if (plan_.retention && *plan_.retention < forever) by_age = time_to_reach(to_seconds(*plan_.retention), age_, behind);
-  if (plan_.retention_bytes)
+  if (plan_.retention && *plan_.retention >= 0s && *plan_.retention < forever)
+    by_age = time_to_reach(to_seconds(*plan_.retention), age_, behind);
+  if (plan_.retention_bytes.value_or(-1) >= 0)
     by_size = time_to_reach(static_cast<double>(*plan_.retention_bytes), waiting_bytes_, behind);
   if (by_age && by_size) return std::min(*by_age, *by_size);
   return by_age ? by_age : by_size;
