@@ -1,5 +1,10 @@
 #pragma once
 
+#include <span>
+#include <string_view>
+#include <variant>
+
+#include "base/error.hpp"
 #include "base/units.hpp"
 
 namespace mirrorlab {
@@ -31,6 +36,25 @@ struct Costs {
   // From a controller's decision until a broker knows; each broker draws between half and one and a half times this.
   Duration metadata_delay{};
 };
+
+enum class CostOwner { worker, broker };
+enum class CostOrigin { assumed, published, measured };
+
+// One member of Costs, as scenarios name it.
+struct NamedCost {
+  std::string_view name;
+  std::variant<Duration Costs::*, Bytes Costs::*> member;
+  std::string_view default_value;  // With its unit.
+  CostOrigin origin;
+  CostOwner owner;
+  std::string_view meaning;
+
+  void set(Costs& costs, std::string_view quantity, const Location& where) const;
+};
+
+std::span<const NamedCost> named_costs();
+Costs default_costs();
+std::string_view name_of(CostOrigin origin);
 
 constexpr Duration cost_of_bytes(Duration per_megabyte, Bytes size) {
   return scaled(per_megabyte, static_cast<double>(size) / 1e6);

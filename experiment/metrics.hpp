@@ -18,6 +18,7 @@ struct Metric {
 };
 
 std::span<const Metric> metrics_of(MetricOwner owner);
+const Metric* find_metric(MetricOwner owner, std::string_view name);
 
 // A value with its unit, for people. `path` is as in `expect`: "dr.rpo_max", "dr.topics[orders].lost".
 std::string format_metric(std::string_view path, const Value& value);

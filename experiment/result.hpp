@@ -13,6 +13,9 @@ namespace mirrorlab {
 // Numbers are bytes, seconds and records. The empty state is what did not occur.
 using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string>;
 
+// The number that a value holds, if it holds a finite one.
+std::optional<double> number_in(const Value& value);
+
 // Named values, in the order in which they are shown.
 using Fields = std::vector<std::pair<std::string, Value>>;
 

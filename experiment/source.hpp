@@ -18,6 +18,7 @@ struct ScenarioSource {
   std::vector<std::string> overrides;        // Each "path=value", as for --set; the later wins.
   std::map<std::string, std::string> files;  // Contents, by the path as the scenario writes it.
   std::optional<std::string> folder;         // Where to look for a file that `files` lacks. Does not travel.
+  bool bundled = false;                      // The files that it names are in the bundle too.
 };
 
 // A file if there is one by that name, else a bundled scenario.

@@ -1,0 +1,117 @@
+#include "experiment/metrics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "base/format.hpp"
+
+namespace mirrorlab {
+namespace {
+
+using Unit = MetricUnit;
+
+constexpr auto pipeline_metrics = std::to_array<Metric>({
+    {"produced", Unit::count, "Distinct records that the source took in"},
+    {"delivered", Unit::count, "Distinct records committed on the target and not truncated"},
+    {"pending", Unit::count, "Records that can still be copied from the last commit"},
+    {"lost", Unit::count, "Records that will never arrive"},
+    {"duplicated", Unit::count, "Extra copies on the target"},
+    {"reordered", Unit::count, "Records whose first copy lies after that of a later record of their partition"},
+    {"records_skipped", Unit::count, "Records dropped after a failed send, under errors.tolerance=all"},
+    {"batches_retried", Unit::count, "Batches that a producer sent again"},
+    {"failures", Unit::count, "Tasks or subscriptions ended by an error"},
+    {"first_failure_at", Unit::seconds, "When the first of them ended"},
+    {"restarts", Unit::count, "Times that a task or subscription started again"},
+    {"commit_failures", Unit::count, "Offset commits that failed"},
+    {"commit_duration_max", Unit::seconds, "The longest offset commit"},
+    {"offered", Unit::bytes_per_second, "Uncompressed payload that the source took in, between warmup and duration"},
+    {"throughput", Unit::bytes_per_second, "Uncompressed payload first delivered, between warmup and duration"},
+    {"latency_p50", Unit::seconds, "Median time from the source's append to the target's first commit"},
+    {"latency_p99", Unit::seconds, "The 99th percentile of that time"},
+    {"latency_max", Unit::seconds, "The longest such time"},
+    {"lag_max", Unit::count, "The most records waiting at once"},
+    {"rpo_max", Unit::seconds, "The greatest age of the oldest waiting record"},
+    {"lag_growth", Unit::records_per_second, "The slope of lag over the last quarter of duration"},
+    {"keeps_up", Unit::flag, "No task is failed, and each task's lag grows by under 1% of its arrivals"},
+    {"recovery_time", Unit::seconds, "From the last fault's end until RPO is back to what it was before the first"},
+    {"drain_time", Unit::seconds, "From duration until nothing waits"},
+    {"time_to_loss", Unit::seconds, "Projected time until retention overtakes the worst partition"},
+    {"tasks_used", Unit::count, "Tasks that have partitions to copy"},
+    {"memory_peak", Unit::bytes, "The busiest worker's largest live heap"},
+    {"cpu_peak", Unit::share, "The busiest worker's largest share of its cores over 1 s"},
+    {"gc_time", Unit::seconds, "Time spent in garbage-collection pauses"},
+    {"bottleneck", Unit::word, "none if it keeps up, else what held the worst task up the longest"},
+});
+
+constexpr auto cluster_metrics = std::to_array<Metric>({
+    {"leader_changes", Unit::count, "Changes of leader, by partition, in users' topics"},
+    {"isr_shrinks", Unit::count, "Times that a partition's in-sync set shrank"},
+    {"isr_expands", Unit::count, "Times that a partition's in-sync set grew"},
+    {"truncated", Unit::count, "Records removed from a log by truncation"},
+    {"under_min_isr_time", Unit::seconds, "Time with any partition below min.insync.replicas"},
+    {"offline_time", Unit::seconds, "Time with any partition leaderless"},
+    {"purgatory_memory_peak", Unit::bytes, "The most memory that a broker's waiting requests held"},
+});
+
+std::vector<Metric> topic_row_metrics() {
+  std::vector<Metric> metrics{{"partitions", Unit::count, "Partitions copied"}};
+  for (const auto* name :
+       {"produced", "delivered", "pending", "lost", "duplicated", "reordered", "throughput", "latency_p50",
+        "latency_p99", "latency_max", "lag_max", "rpo_max", "lag_growth", "time_to_loss"}) {
+    metrics.push_back(*std::ranges::find(pipeline_metrics, name, &Metric::name));
+  }
+  return metrics;
+}
+
+std::string format_plain(double number) {
+  const bool whole = number == std::floor(number) || std::abs(number) >= 100;
+  if (whole && std::abs(number) < 1e18) return format_count(std::llround(number));
+  return fmt::format("{:.3g}", number);
+}
+
+std::string format_number(double number, MetricUnit unit) {
+  switch (unit) {
+    case Unit::seconds: return format_seconds(number);
+    case Unit::bytes: return format_bytes(number);
+    case Unit::bytes_per_second: return format_rate(number);
+    case Unit::records_per_second: return format_plain(std::round(number * 100) / 100) + " records/s";
+    case Unit::share: return format_plain(number * 100) + "%";
+    default: return format_plain(number);
+  }
+}
+
+MetricUnit unit_of(std::string_view path) {
+  const auto name = path.substr(path.rfind('.') + 1);
+  for (const auto owner : {MetricOwner::pipeline, MetricOwner::cluster}) {
+    if (const auto* metric = find_metric(owner, name)) return metric->unit;
+  }
+  return Unit::count;
+}
+
+}  // namespace
+
+std::span<const Metric> metrics_of(MetricOwner owner) {
+  if (owner == MetricOwner::pipeline) return pipeline_metrics;
+  if (owner == MetricOwner::cluster) return cluster_metrics;
+  static const auto topic_row = topic_row_metrics();
+  return topic_row;
+}
+
+const Metric* find_metric(MetricOwner owner, std::string_view name) {
+  const auto metrics = metrics_of(owner);
+  const auto found = std::ranges::find(metrics, name, &Metric::name);
+  return found == metrics.end() ? nullptr : &*found;
+}
+
+std::string format_metric(std::string_view path, const Value& value) {
+  if (const auto* word = std::get_if<std::string>(&value)) return *word;
+  if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
+  const auto number = number_in(value);
+  return number ? format_number(*number, unit_of(path)) : "none";
+}
+
+}  // namespace mirrorlab

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mirrorlab::reader {
+
+struct CsvRow {
+  int line = 0;
+  std::vector<std::string> cells;  // Trimmed, and without empty ones at the end.
+  bool unclosed = false;           // A quote opens and never closes, so this is the last row.
+};
+
+// The rows of RFC 4180 text with plain newlines, without those that are blank.
+std::vector<CsvRow> parse_csv(std::string_view text, char separator);
+
+}  // namespace mirrorlab::reader

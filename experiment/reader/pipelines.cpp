@@ -1,0 +1,182 @@
+#include <fmt/core.h>
+
+#include "base/format.hpp"
+#include "experiment/reader/limits.hpp"
+#include "experiment/reader/names.hpp"
+#include "experiment/reader/topics.hpp"
+
+namespace mirrorlab::reader {
+namespace {
+
+// IBM does not say how often its engine saves the bookmark.
+constexpr Duration assumed_bookmark_interval = 1s;
+
+bool is_mirror(const Node& node) {
+  members_of(node);
+  const auto* kind = node.find("kind");
+  if (kind == nullptr)
+    node.refuse(fmt::format("pipeline '{}' lacks `kind`", node.key), "add kind: mirror or kind: cdc");
+  if (const auto word = text_of(*kind); word == "spark" || word == "xdr") {
+    kind->refuse(fmt::format("this release does not model `{}` pipelines", word), "use kind: mirror or kind: cdc");
+  }
+  return word_of(*kind, {"mirror", "cdc"}) == "mirror";
+}
+
+Section section_for(const Node& node) {
+  Words keys{"kind", "to", "site", "client", "workers", "host", "config_file", "producer", "restart_after", "costs"};
+  if (is_mirror(node)) {
+    keys.insert(keys.end(), {"from", "tasks", "flow", "dialect", "consumer", "worker", "connector"});
+    return {node, fmt::format("mirror '{}'", node.key), keys};
+  }
+  keys.insert(keys.end(), {"bookmark_interval", "queue_full"});
+  return {node, fmt::format("cdc pipeline '{}'", node.key), keys};
+}
+
+settings::Client read_client(Reading& reading, const Section& section) {
+  if (const auto* node = section.find("client")) {
+    return settings::parse_client(text_of(*node), node->where, reading.warnings);
+  }
+  const auto newest = settings::newest_client();
+  reading.warn(section.node().where,
+               fmt::format("{} names no client, so the newest modelled, {}, is used", section.what(), newest.name()),
+               "set `client` to the one that you run");
+  return newest;
+}
+
+std::optional<Duration> read_restart_after(const Node& node) {
+  if (text_of(node) == "never") return std::nullopt;
+  return duration_of(node);
+}
+
+settings::Entries connector_entries(const Section& section) {
+  const auto* connector = section.find("connector");
+  auto entries = entries_of(connector);
+  const auto* tasks = section.find("tasks");
+  if (tasks == nullptr) return entries;
+  const auto count = std::to_string(whole_of(*tasks, 1, limits::tasks));
+  if (const auto* other = connector != nullptr ? connector->find("tasks.max") : nullptr) {
+    if (other->is_override() == tasks->is_override()) {
+      tasks->refuse("`tasks` and the connector's tasks.max are the same setting", "keep one of them");
+    }
+    if (other->is_override()) return entries;
+    std::erase_if(entries, [](const auto& entry) { return entry.key == "tasks.max"; });
+  }
+  entries.push_back({"tasks.max", count, tasks->where});
+  return entries;
+}
+
+MirrorSpec read_mirror(Reading& reading, const Section& section, int site) {
+  const auto& clusters = reading.scenario.clusters;
+  const auto& from = section.require("from", clusters.front().name);
+  const auto& to = section.require("to", clusters.back().name);
+  MirrorSpec mirror{.from = lookup(clusters, text_of(from), from, "cluster"),
+                    .to = lookup(clusters, text_of(to), to, "cluster")};
+  if (mirror.from == mirror.to) {
+    blame(to, &from).refuse(fmt::format("{} copies a cluster to itself", section.what()), "name two clusters");
+  }
+  require_link(reading, section, site, mirror.from);
+  require_link(reading, section, site, mirror.to);
+
+  const auto* files = section.find("config_file");
+  settings::MirrorInput input{.where = section.node().where,
+                              .client = read_client(reading, section),
+                              .from = clusters[mirror.from].name,
+                              .to = clusters[mirror.to].name,
+                              .has_file = files != nullptr && !one_or_more(*files).empty(),
+                              .file = read_config_files(reading, files),
+                              .consumer = entries_of(section.find("consumer")),
+                              .producer = entries_of(section.find("producer")),
+                              .worker = entries_of(section.find("worker")),
+                              .connector = connector_entries(section)};
+  if (const auto* node = section.find("flow")) input.flow = settings::Entry{"flow", text_of(*node), node->where};
+  if (const auto* node = section.find("dialect"); node != nullptr && word_of(*node, {"apache", "srm"}) == "srm") {
+    input.dialect = settings::Dialect::srm;
+  }
+  mirror.config = settings::resolve_mirror(input, reading.warnings);
+  if (const auto* node = section.find("restart_after")) mirror.config.core.restart_after = read_restart_after(*node);
+  settings::check_replication_factors(mirror.config, clusters[mirror.from].brokers, clusters[mirror.to].brokers,
+                                      input.where, reading.warnings);
+  return mirror;
+}
+
+CdcSpec read_cdc(Reading& reading, const Section& section) {
+  const auto client = read_client(reading, section);
+  auto entries = read_config_files(reading, section.find("config_file"));
+  for (auto& entry : entries_of(section.find("producer"))) entries.push_back(std::move(entry));
+  CdcSpec cdc{.producer = settings::resolve_producer(client, entries, reading.warnings),
+              .core = {.commit_interval = assumed_bookmark_interval, .commit_on_failure = false}};
+  if (const auto* node = section.find("bookmark_interval")) cdc.core.commit_interval = positive_duration_of(*node);
+  if (const auto* node = section.find("restart_after")) cdc.core.restart_after = read_restart_after(*node);
+  if (const auto* node = section.find("queue_full")) {
+    cdc.wait_on_full_queue = word_of(*node, {"fail", "wait"}) == "wait" && !client.is_java();
+    if (client.is_java()) {
+      reading.warn(node->where, "`queue_full` has no effect on a Java client",
+                   "set the producer's max.block.ms to how long it should wait");
+    }
+  }
+  return cdc;
+}
+
+void read_cdc_topics(const Reading& reading, const Section& section, const Pipeline& pipeline, CdcSpec& cdc) {
+  const auto& to = section.require("to", "cluster/topic");
+  std::set<int> seen;
+  for (const auto* item : one_or_more(to)) {
+    const auto set = lookup_topics(reading, *item);
+    if (!cdc.topics.empty() && set.cluster != cdc.to) {
+      item->refuse(fmt::format("{} writes to two clusters", section.what()), "give each cluster a pipeline of its own");
+    }
+    cdc.to = set.cluster;
+    for (const int topic : set.topics) {
+      const auto& name = reading.scenario.clusters[cdc.to].topics[topic].name;
+      if (!seen.insert(topic).second) item->refuse(fmt::format("to: '{}' is named twice", name), "name it once");
+      cdc.topics.push_back(topic);
+    }
+  }
+  if (cdc.topics.empty()) to.refuse("`to` is empty", "write cluster/topic");
+  if (pipeline.workers > std::ssize(cdc.topics)) {
+    blame(section.require("workers", "1"), &to)
+        .refuse(fmt::format("{} has {} for {}, but a topic belongs to one subscription", section.what(),
+                            counted(pipeline.workers, "worker"), counted(std::ssize(cdc.topics), "topic")),
+                fmt::format("set `workers` to at most {}, or add topics", cdc.topics.size()));
+  }
+  require_link(reading, section, pipeline.site, cdc.to);
+}
+
+Pipeline read_pipeline(Reading& reading, const Section& section) {
+  Pipeline pipeline{.name = section.node().key,
+                    .site = site_of(reading, section),
+                    .host = read_host(reading, section.find("host")),
+                    .costs = read_costs(reading, section.find("costs"), CostOwner::worker)};
+  if (const auto* node = section.find("workers")) pipeline.workers = whole_of(*node, 1, limits::workers);
+  if (is_mirror(section.node())) {
+    pipeline.spec = read_mirror(reading, section, pipeline.site);
+  } else {
+    pipeline.spec = read_cdc(reading, section);
+  }
+  return pipeline;
+}
+
+}  // namespace
+
+void refuse_unmodelled_pipelines(const Node& root) {
+  for (const auto* node : things_in(root, "pipelines")) is_mirror(*node);
+}
+
+void read_pipelines(Reading& reading) {
+  auto& pipelines = reading.scenario.pipelines;
+  const auto nodes = things_in(reading.root, "pipelines");
+  std::vector<Location> places;
+  for (const auto* node : nodes) {
+    pipelines.push_back(read_pipeline(reading, section_for(*node)));
+    places.push_back(node->where);
+  }
+  wire_mirrors(reading, places);
+  // Only now do the topics that mirrors make exist to be named.
+  for (std::size_t index = 0; index < nodes.size(); ++index) {
+    if (auto* cdc = std::get_if<CdcSpec>(&pipelines[index].spec)) {
+      read_cdc_topics(reading, section_for(*nodes[index]), pipelines[index], *cdc);
+    }
+  }
+}
+
+}  // namespace mirrorlab::reader

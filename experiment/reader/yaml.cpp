@@ -1,0 +1,244 @@
+#include "experiment/reader/yaml.hpp"
+
+#include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/mark.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <sstream>
+#include <utility>
+
+#include "base/units.hpp"
+#include "experiment/reader/encoding.hpp"
+
+namespace mirrorlab::reader {
+namespace {
+
+using Kind = Node::Kind;
+
+constexpr std::size_t most_bytes = 4 * MiB;
+constexpr std::size_t most_depth = 32;
+constexpr std::size_t most_tree_bytes = 256 * MiB;
+
+// The parser accepts a quote that stays open to the end of the file, but not one that spans this mark.
+constexpr std::string_view end_mark = "\n...\n";
+
+std::set<int> lines_indented_with_tabs(std::string_view text) {
+  std::set<int> lines;
+  for (int number = 1; !text.empty(); ++number) {
+    const auto line = text.substr(0, text.find('\n'));
+    const auto start = line.find_first_not_of(" \t");
+    if (start != std::string_view::npos && line[start] != '#' && line.find('\t') < start) lines.insert(number);
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return lines;
+}
+
+// Builds the tree from the parser's events.
+class Builder final : public YAML::EventHandler {
+ public:
+  // `numbered` is false where lines mean nothing to the user.
+  Builder(std::string_view text, std::string file, bool numbered)
+      : file_(std::move(file)),
+        numbered_(numbered),
+        lines_(static_cast<int>(std::ranges::count(text, '\n')) + (text.ends_with('\n') ? 0 : 1)),
+        tabbed_(lines_indented_with_tabs(text)) {}
+
+  Node take() { return root_ ? std::move(*root_) : Node{.where = at(1)}; }
+
+  [[noreturn]] void explain(const YAML::Exception& error) const {
+    const int line = error.mark.line + 1;
+    if (!tabbed_.empty() && *tabbed_.begin() <= line) refuse_tab(*tabbed_.begin());
+    if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR || error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
+      throw InputError(at(last_line_), "a quote that opens on this line or soon after is never closed", "close it");
+    }
+    if (error.msg == YAML::ErrorMsg::END_OF_MAP_FLOW || error.msg == YAML::ErrorMsg::END_OF_SEQ_FLOW) {
+      throw InputError(at(open_.empty() ? line : open_.back().line), "a { or [ is not closed where it should be",
+                       "close it, put commas between its items, and quote any item that holds : , [ ] { or }");
+    }
+    // What follows a colon in the parser's message is the user's text, which may be a secret.
+    throw InputError(at(line), "this is not valid YAML: " + error.msg.substr(0, error.msg.find(':')),
+                     "check the indentation here and just above, and quote a value that holds ': ' or starts with a "
+                     "symbol");
+  }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(start(Kind::null, mark), anchor); }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    auto node = start(Kind::scalar, mark);
+    node.text = value;
+    add(std::move(node), anchor);
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    last_line_ = mark.line + 1;
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) throw InputError(at(last_line_), "this alias is inside its own anchor", "remove it");
+    charge(found->second, open_.size());
+    auto node = found->second;
+    node.where = at(last_line_);
+    add(std::move(node), YAML::NullAnchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value style) override {
+    open(Kind::list, mark, anchor, style);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value style) override {
+    open(Kind::map, mark, anchor, style);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  // A list or map whose end is yet to come.
+  struct Open {
+    Node node;
+    int line = 0;
+    YAML::anchor_t anchor = YAML::NullAnchor;
+    bool flow = false;
+    std::optional<Node> key;
+    std::map<std::string, Location> keys;
+    std::vector<Node> merged;
+  };
+
+  [[nodiscard]] Location at(int line) const { return {file_, numbered_ ? std::clamp(line, 1, lines_) : 0}; }
+
+  [[noreturn]] void refuse_tab(int line) const {
+    throw InputError(at(line), "this line is indented with a tab, which YAML forbids", "indent with spaces");
+  }
+
+  // Counts a node that is about to be made or copied against the limits.
+  void charge(const Node& node, std::size_t depth) {
+    if (depth > most_depth) throw InputError(at(last_line_), "this is nested over 32 levels deep", "flatten it");
+    tree_bytes_ += sizeof(Node) + file_.size() + node.key.size() + node.text.size();
+    if (tree_bytes_ > most_tree_bytes) {
+      throw InputError(at(last_line_), "with its aliases expanded, the file takes over 256 MiB",
+                       "use fewer aliases of aliases; `count` and `topics_file` make many topics");
+    }
+    for (const auto& child : node.children) charge(child, depth + 1);
+  }
+
+  Node start(Kind kind, const YAML::Mark& mark) {
+    last_line_ = mark.line + 1;
+    if (root_ && kind != Kind::null) {
+      throw InputError(at(last_line_), "a second YAML document starts here", "keep one document in a file");
+    }
+    Node node{.kind = kind, .where = at(last_line_)};
+    charge(node, open_.size());
+    return node;
+  }
+
+  void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
+    auto node = start(kind, mark);
+    open_.push_back(
+        {.node = std::move(node), .line = last_line_, .anchor = anchor, .flow = style == YAML::EmitterStyle::Flow});
+  }
+
+  void close() {
+    auto closed = std::move(open_.back());
+    open_.pop_back();
+    // A map's own keys beat merged ones, and an earlier merged map beats a later.
+    std::vector<Node> inherited;
+    for (auto& map : closed.merged) {
+      if (!map.is(Kind::map)) map.refuse("only maps can be merged with <<", "name the anchor of a map");
+      for (auto& member : map.children) {
+        if (closed.keys.emplace(member.key, member.where).second) inherited.push_back(std::move(member));
+      }
+    }
+    auto& members = closed.node.children;
+    members.insert(members.begin(), std::move_iterator(inherited.begin()), std::move_iterator(inherited.end()));
+    add(std::move(closed.node), closed.anchor);
+  }
+
+  void add(Node node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) {
+      charge(node, 0);
+      anchors_[anchor] = node;
+    }
+    if (open_.empty()) {
+      if (!node.is(Kind::null)) root_ = std::move(node);
+    } else if (open_.back().node.is(Kind::list)) {
+      open_.back().node.children.push_back(std::move(node));
+    } else if (auto key = std::exchange(open_.back().key, std::nullopt)) {
+      add_member(open_.back(), *key, std::move(node));
+    } else {
+      if (!open_.back().flow && tabbed_.contains(last_line_)) refuse_tab(last_line_);
+      if (!node.is(Kind::scalar)) node.refuse("a key is missing here, or is not a name", "write key: value");
+      open_.back().key = std::move(node);
+    }
+  }
+
+  static void add_member(Open& map, const Node& key, Node value) {
+    value.where = key.where;
+    if (key.text == "<<") {
+      if (!value.is(Kind::list)) return map.merged.push_back(std::move(value));
+      for (auto& item : value.children) map.merged.push_back(std::move(item));
+      return;
+    }
+    const auto [first, fresh] = map.keys.emplace(key.text, key.where);
+    if (!fresh) {
+      key.refuse(fmt::format("'{}' is given twice, first at {}", key.text, first->second.text()), "keep one of them");
+    }
+    value.key = key.text;
+    map.node.children.push_back(std::move(value));
+  }
+
+  std::string file_;
+  bool numbered_;
+  int lines_;
+  std::set<int> tabbed_;
+  int last_line_ = 1;
+  std::size_t tree_bytes_ = 0;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Node> anchors_;
+  std::optional<Node> root_;
+};
+
+// Items are cited by their list's key. It is cut short because each item holds a copy.
+void name_items(Node& node) {
+  for (auto& child : node.children) {
+    if (node.is(Kind::list)) child.key = node.key.substr(0, 64);
+    name_items(child);
+  }
+}
+
+Node parse(const std::string& text, const std::string& file, bool numbered) {
+  if (text.size() > most_bytes) {
+    throw InputError({file}, "this YAML is larger than 4 MiB", "list a large fleet's topics in a `topics_file`");
+  }
+  Builder builder(text, file, numbered);
+  try {
+    std::istringstream stream(text + std::string(end_mark));
+    YAML::Parser parser(stream);
+    // Empty documents are harmless, but after a stray comma the parser reports them without end.
+    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
+      if (documents == 8) throw InputError({file}, "this is not one YAML document", "remove stray commas and ---");
+    }
+  } catch (const YAML::Exception& error) {
+    builder.explain(error);
+  }
+  auto root = builder.take();
+  name_items(root);
+  return root;
+}
+
+}  // namespace
+
+Node parse_yaml(std::string_view bytes, const std::string& file) { return parse(plain_text(bytes, file), file, true); }
+
+Node parse_flow_value(std::string_view text, const Location& where) {
+  return parse(std::string(text), where.file, false);
+}
+
+}  // namespace mirrorlab::reader

@@ -1,0 +1,141 @@
+#include "experiment/source.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <system_error>
+
+#include "base/text.hpp"
+#include "experiment/bundle.hpp"
+#include "experiment/reader/node.hpp"
+#include "experiment/reader/yaml.hpp"
+
+namespace mirrorlab {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_file_bytes = 32 * MiB;
+
+// YAML in a subfolder is something that a scenario names, such as a calibration.
+std::optional<std::string> scenario_name(const BundledFile& file) {
+  const fs::path path(file.path);
+  if (path.has_parent_path() || path.extension() != ".yaml") return std::nullopt;
+  return path.stem().string();
+}
+
+// Each part is its length in decimal, a colon and its bytes.
+void put(std::string& bytes, std::string_view part) {
+  bytes += std::to_string(part.size()) + ':';
+  bytes += part;
+}
+
+void require_intact(bool intact) {
+  if (!intact) throw RunError("a scenario arrived cut short or damaged");
+}
+
+std::size_t take_count(std::string_view& bytes) {
+  const auto colon = bytes.find(':');
+  require_intact(colon != std::string_view::npos);
+  const auto count = parse_integer(bytes.substr(0, colon)).value_or(-1);
+  bytes.remove_prefix(colon + 1);
+  require_intact(count >= 0 && count <= std::ssize(bytes));
+  return static_cast<std::size_t>(count);
+}
+
+std::string take(std::string_view& bytes) {
+  const auto size = take_count(bytes);
+  std::string part(bytes.substr(0, size));
+  bytes.remove_prefix(size);
+  return part;
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path, const Location& named_at) {
+  const auto unreadable = [&](const std::string& why, const char* fix) {
+    return InputError(named_at, fmt::format("cannot read '{}': {}", path, why), fix);
+  };
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) throw unreadable("it is a folder", "name a file");
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes;
+  std::array<char, 64 * KiB> block{};
+  while (file) {
+    file.read(block.data(), block.size());
+    bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
+    if (bytes.size() > most_file_bytes) throw unreadable("it is larger than 32 MiB", "check that it is the right file");
+  }
+  if (!file.eof()) throw unreadable(std::generic_category().message(errno), "check its path and permissions");
+  return bytes;
+}
+
+ScenarioSource open_scenario(const std::string& file_or_name) {
+  std::error_code ignored;
+  const auto status = fs::status(file_or_name, ignored);
+  if (status.type() == fs::file_type::not_found || fs::is_directory(status)) {
+    std::vector<std::string> names;
+    for (const auto& file : bundled_files()) {
+      const auto name = scenario_name(file);
+      if (name == file_or_name) {
+        return {.name = file_or_name, .text = std::string(file.bytes), .folder = ".", .bundled = true};
+      }
+      if (name) names.push_back(*name);
+    }
+    const auto near = nearest(fs::path(file_or_name).stem().string(), names);
+    throw InputError({}, fmt::format("'{}' is neither a file nor a bundled scenario", file_or_name),
+                     near ? fmt::format("did you mean the bundled '{}'?", *near)
+                          : "check the path; `mirrorlab list` names the bundled scenarios");
+  }
+  return {.name = file_or_name,
+          .text = read_file(file_or_name, {}),
+          .folder = fs::absolute(file_or_name).parent_path().string()};
+}
+
+std::vector<BundledScenario> bundled_scenarios() {
+  std::vector<BundledScenario> scenarios;
+  for (const auto& file : bundled_files()) {
+    const auto name = scenario_name(file);
+    if (!name) continue;
+    const auto root = reader::parse_yaml(file.bytes, *name);
+    const auto* description = root.find("description");
+    scenarios.push_back({*name, description != nullptr ? std::string(trim(description->text)) : ""});
+  }
+  std::ranges::sort(scenarios, {}, &BundledScenario::name);
+  return scenarios;
+}
+
+std::string encode(const ScenarioSource& source) {
+  std::string bytes;
+  put(bytes, source.name);
+  put(bytes, source.text);
+  put(bytes, source.bundled ? "bundled" : "");
+  bytes += std::to_string(source.overrides.size()) + ':';
+  for (const auto& setting : source.overrides) put(bytes, setting);
+  bytes += std::to_string(source.files.size()) + ':';
+  for (const auto& [path, contents] : source.files) {
+    put(bytes, path);
+    put(bytes, contents);
+  }
+  return bytes;
+}
+
+ScenarioSource decode_source(std::string_view bytes) {
+  ScenarioSource source;
+  source.name = take(bytes);
+  source.text = take(bytes);
+  source.bundled = !take(bytes).empty();
+  for (auto left = take_count(bytes); left > 0; --left) source.overrides.push_back(take(bytes));
+  for (auto left = take_count(bytes); left > 0; --left) {
+    const auto path = take(bytes);
+    source.files[path] = take(bytes);
+  }
+  require_intact(bytes.empty());
+  return source;
+}
+
+}  // namespace mirrorlab
