@@ -33,18 +33,21 @@ void Histogram::add_evenly(Duration first, Duration last, Count count) {
   cover(low, high);
   count_ += count;
 
+  const int bottom = bucket_of(low);
   const int top = bucket_of(high);
   Count placed = 0;
-  if (low < high) {
+  if (bottom < top && count <= top - bottom) {
     const double step = ratio((high - low).count(), count - 1);
-    const double per_tick = 1 / step;
-    for (int bucket = bucket_of(low); bucket < top && placed < count - 1;) {
-      const double below_next = std::ceil(static_cast<double>((start_of(bucket + 1) - low).count()) * per_tick);
-      const Count through = std::clamp(static_cast<Count>(below_next), placed, count - 1);
+    for (; placed < count - 1; ++placed) {
+      ++weight_at(bucket_of(low + Duration{static_cast<Duration::rep>(step * static_cast<double>(placed))}));
+    }
+  } else if (bottom < top) {
+    const double per_tick = ratio(count - 1, (high - low).count());
+    for (int bucket = bottom; bucket < top; ++bucket) {
+      const auto reach = start_of(bucket + 1) - 1ns - low;
+      const Count through = std::min(count - 1, 1 + static_cast<Count>(static_cast<double>(reach.count()) * per_tick));
       weight_at(bucket) += through - placed;
       placed = through;
-      const Duration next_value = low + Duration{static_cast<std::int64_t>(step * static_cast<double>(placed))};
-      bucket = std::max(bucket + 1, bucket_of(next_value));
     }
   }
   weight_at(top) += count - placed;

@@ -1,11 +1,19 @@
 #include "testbed/audit/appends.hpp"
 
 namespace mirrorlab::audit {
+namespace {
+
+// Cheaper than scaled(), which rounds and saturates, and this runs several times for every commit.
+Duration share_of(Duration duration, double share) {
+  return Duration{static_cast<Duration::rep>(static_cast<double>(duration.count()) * share)};
+}
+
+}  // namespace
 
 Instant Stretch::time_of(Rank rank) const {
   if (rank == ranks.first) return first;
   if (rank == ranks.end - 1) return last;
-  return first + scaled(last - first, ratio(rank - ranks.first, ranks.size() - 1));
+  return first + share_of(last - first, ratio(rank - ranks.first, ranks.size() - 1));
 }
 
 Interval Stretch::from(Instant time) const {
@@ -32,7 +40,7 @@ void Appends::coarsen(Instant now, Rank waiting_from) {
   for (std::size_t next = 1; next < entries_.size(); ++next) {
     const auto both = merged(entries_[kept], entries_[next]);
     const auto age = now - std::max(entries_[kept].stretch.last, both.stretch.last);
-    if (both.error <= scaled(age, both.stretch.ranks.end <= waiting_from ? delivered_tolerance : waiting_tolerance)) {
+    if (both.error <= share_of(age, both.stretch.ranks.end <= waiting_from ? delivered_tolerance : waiting_tolerance)) {
       entries_[kept] = both;
     } else {
       entries_[++kept] = entries_[next];
