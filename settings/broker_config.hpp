@@ -55,6 +55,10 @@ struct BrokerConfig {
   std::optional<Duration> leader_rebalance_interval;  // Empty when auto.leader.rebalance.enable is off.
 
   TopicConfig topic_defaults;
+  // What a topic gets once its cleanup.policy has delete, even if the broker's own has not.
+  bool deletes_by_default = true;
+  std::optional<Duration> retention;
+  std::optional<Bytes> retention_bytes;
   Origins origins;
 };
 

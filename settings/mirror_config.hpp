@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "replicator/core/config.hpp"
 #include "settings/client_config.hpp"
@@ -34,6 +36,16 @@ struct GroupConfig {
   Duration rebalance_delay{};
 };
 
+enum class MirrorPart { consumer, producer, worker, connector };
+
+// A topic that MirrorMaker 2 creates, and the key that says with how many replicas.
+struct ReplicaNeed {
+  std::string key;
+  int replicas = 0;
+  bool on_source = false;
+  std::optional<Entry> origin;  // Empty at the default.
+};
+
 // One flow of MirrorMaker 2, as it would really run.
 struct MirrorConfig {
   Dialect dialect = Dialect::apache;
@@ -51,9 +63,12 @@ struct MirrorConfig {
   // The worker's own topic on the target, and its clients for it.
   std::string offsets_topic;
   int offsets_partitions = 25;
-  int offsets_replication_factor = 3;
+  int offsets_replication_factor = 3;  // -1 is the target's default.
   ProducerConfig offsets_producer;
   ConsumerConfig offsets_consumer;
+
+  std::vector<std::string> uncopied_topic_keys;  // Patterns.
+  std::vector<ReplicaNeed> replica_needs;
 
   Origins worker_origins;
   Origins connector_origins;
@@ -68,8 +83,6 @@ Entries copied_topic_entries(const MirrorConfig& mirror, const Entries& source_t
 // Throws, or warns where only a default is at fault, if one of the mirror's topics needs more brokers than there are.
 void check_replication_factors(const MirrorConfig& mirror, int source_brokers, int target_brokers,
                                const Location& pipeline, Warnings& warnings);
-
-enum class MirrorPart { consumer, producer, worker, connector };
 
 // How to write `key` in this mirror's file so that it reaches `part`, and wins over what the file says now.
 std::string working_spelling(const MirrorConfig& mirror, MirrorPart part, std::string_view key);
