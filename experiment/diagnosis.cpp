@@ -20,4 +20,17 @@ std::string_view name_of(Cause cause) {
   return "none";
 }
 
+std::string_view name_of(Budget budget) {
+  switch (budget) {
+    case Budget::none: break;
+    case Budget::retries: return "retries";
+    case Budget::delivery_timeout: return "delivery_timeout";
+    case Budget::buffer: return "buffer";
+    case Budget::request_size: return "request_size";
+    case Budget::broker_size: return "broker_size";
+    case Budget::heap: return "heap";
+  }
+  return "fatal_error";
+}
+
 }  // namespace mirrorlab

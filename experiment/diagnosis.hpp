@@ -31,6 +31,10 @@ struct Holdup {
   auto operator<=>(const Holdup&) const = default;
 };
 
+// The limit that made a producer give up on a record.
+enum class Budget { none, retries, delivery_timeout, buffer, request_size, broker_size, heap };
+
 std::string_view name_of(Cause cause);
+std::string_view name_of(Budget budget);
 
 }  // namespace mirrorlab

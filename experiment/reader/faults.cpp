@@ -161,7 +161,8 @@ void read_repeats(const Scenario& scenario, const Section& section, bool needs_a
   const auto* times = section.find("times");
   if (times != nullptr) fault.times = whole_of(*times, 1, limits::repeats);
   if (every == nullptr) {
-    if (fault.times > 1) section.refuse_missing("every", "1 min");
+    if (times != nullptr && fault.times > 1)
+      times->refuse(section.what() + " lacks `every`", "add it, as in every: 1 min");
     return;
   }
   fault.every = positive_duration_of(*every);

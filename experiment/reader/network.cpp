@@ -60,8 +60,10 @@ void read_network(Reading& reading) {
 int site_of(const Reading& reading, const Section& thing) {
   const auto& sites = reading.scenario.sites;
   if (sites.size() == 1) return 0;
-  const auto& site = thing.require("site", sites.front().name);
-  return lookup(sites, text_of(site), site, "site");
+  const auto* site = thing.find("site");
+  if (site == nullptr)
+    thing.node().refuse(thing.what() + " lacks `site`", "add it, with one of " + some_of(names_of(sites)));
+  return lookup(sites, text_of(*site), *site, "site");
 }
 
 void require_link(const Reading& reading, const Section& pipeline, int site, int cluster) {

@@ -63,6 +63,9 @@ struct Path {
   bool kafka_key = false;
 
   [[nodiscard]] bool is_expectation() const { return steps.size() == 2 && steps[0] == "expect"; }
+  [[nodiscard]] bool is_named_thing() const {
+    return (steps.size() == 2 && steps[0] != "costs") || (steps.size() == 4 && steps[2] == "topics");
+  }
 };
 
 Path resolve(const Node& root, std::string_view rest, const Location& where) {
@@ -81,6 +84,10 @@ Path resolve(const Node& root, std::string_view rest, const Location& where) {
       steps.emplace_back(rest.starts_with('[') && rest.ends_with(']') ? rest.substr(1, rest.size() - 2) : rest);
       return {steps, true};
     }
+    if (steps.size() == 5 && steps[2] == "topics" && steps[4] != "assignment") {
+      throw InputError(where, fmt::format("a topic has no key '{}' with keys in it", steps[4]),
+                       suggest(steps[4], {"config"}, "put a name with dots in brackets, as in topics[a.b].partitions"));
+    }
     if (steps.size() == most_steps) throw InputError(where, "no setting has so long a path", "shorten it");
     steps.push_back(take_step(rest, where));
   }
@@ -88,6 +95,7 @@ Path resolve(const Node& root, std::string_view rest, const Location& where) {
 }
 
 Node value_for(const Path& path, std::string_view text, const Location& where) {
+  // Only an expectation can be null; anything else is taken away.
   if (text == "null") return {.kind = path.is_expectation() ? Kind::null : Kind::unset, .where = where};
   // A pattern or a description may start with a bracket.
   const bool plain = path.kafka_key || path.steps == Words{"description"};
@@ -133,8 +141,8 @@ void apply_override(Node& root, std::string_view setting) {
     if (path.steps[0] == "expect" && node->is(Kind::scalar)) *node = {.key = node->key, .where = where};
     parent = std::exchange(node, &descend(*node, step, where));
   }
-  if (value.is(Kind::unset) && node->is(Kind::null) && path.steps.size() == 2 && path.steps[0] != "costs") {
-    throw InputError(where, fmt::format("`{}` has no '{}' to remove", path.steps[0], path.steps[1]), "check the name");
+  if (value.is(Kind::unset) && node->is(Kind::null) && path.is_named_thing()) {
+    throw InputError(where, fmt::format("`{}` has no '{}' to remove", parent->key, node->key), "check the name");
   }
   value.key = node->key;
   if (value.is(Kind::list)) std::ranges::for_each(value.children, [&](Node& item) { item.key = value.key; });

@@ -34,7 +34,8 @@ struct TableRow {
 
 struct ClusterNotes {
   std::vector<TopicNotes> topics;
-  std::map<std::string, int> topic_index;  // Leaves out internal topics.
+  std::map<std::string, int> topic_index;   // Leaves out internal topics.
+  std::map<std::string, int> metric_names;  // The same, with underscores for dots.
   int next_leader = 0;
   std::vector<TableRow> table;
   std::map<int, std::string> skipped;  // By topic: why a mirror passed it over.

@@ -15,10 +15,14 @@ namespace reader {
 namespace {
 
 Node read_tree(const ScenarioSource& source) {
+  if (source.name.ends_with(".properties")) {
+    throw InputError({source.name}, "this is a config file, not a scenario",
+                     "name it in a scenario, under `config_file`");
+  }
   auto root = parse_yaml(source.text, source.name);
   if (!root.is(Node::Kind::map)) {
     root.refuse(root.is(Node::Kind::null) ? "the file is empty" : "this is not a scenario",
-                "write YAML that starts with version: 1; a scenario names a properties file under `config_file`");
+                "write YAML that starts with version: 1, `duration` and `clusters`");
   }
   for (const auto& setting : source.overrides) apply_override(root, setting);
   // This comes before all else, since another version may have other keys.

@@ -83,7 +83,7 @@ class TableReader {
     std::vector<TableRow> table;
     for (const auto& row : rows.subspan(1)) {
       if (row.unclosed) throw InputError({file_, row.line}, "a quote in this row is never closed", "close it");
-      if (row.cells == rows.front().cells || row.cells.front().starts_with('#')) continue;
+      if (row.cells == rows.front().cells || is_comment(row)) continue;
       const auto cells = cells_of(row);
       if (const auto* topic = cells.find("topic"); topic != nullptr && &row == &rows.back() && is_total(topic->text)) {
         warnings_.push_back({cells.where,
@@ -95,6 +95,7 @@ class TableReader {
       check_against_earlier(table.back());
     }
     if (table.empty()) throw InputError({file_, rows.front().line}, "no row follows the header", "add one a topic");
+    warn_of_gaps();
     return table;
   }
 
@@ -122,6 +123,24 @@ class TableReader {
   }
 
   [[nodiscard]] bool has_column(std::string_view name) const { return index_of(headings_, name).has_value(); }
+
+  // In a column of the user's own, "#1" may just be a cell.
+  [[nodiscard]] bool is_comment(const CsvRow& row) const {
+    return row.cells.front().starts_with('#') && (row.cells.size() == 1 || headings_.front().name == "topic");
+  }
+
+  // Partitions numbered from 1 would otherwise add one to each topic, unnoticed.
+  void warn_of_gaps() {
+    for (const auto& [place, line] : lines_) {
+      const int partition = place.second.value_or(0);
+      if (partition == 0 || lines_.contains({place.first, partition - 1})) continue;
+      warnings_.push_back(
+          {{file_, line},
+           fmt::format("partition {} of '{}' has no row, so it exists but is idle", partition - 1, place.first),
+           "number partitions from 0, and give each a row"});
+      return;
+    }
+  }
 
   // A row as a map from column to cell, without the empty ones.
   [[nodiscard]] Node cells_of(const CsvRow& row) const {

@@ -24,6 +24,25 @@ void claim_partitions(Reading& reading, int cluster, int count, const Location& 
   next = (next + count) % reading.scenario.clusters[cluster].brokers;
 }
 
+// Gives the name to the topic that is added next.
+void claim_name(ClusterNotes& known, const std::vector<Topic>& topics, const std::string& name, const Location& where) {
+  check_topic_name(name, where);
+  auto metric_name = name;
+  std::ranges::replace(metric_name, '.', '_');
+  const auto [first, fresh] = known.metric_names.emplace(metric_name, static_cast<int>(topics.size()));
+  if (fresh) {
+    known.topic_index.emplace(name, first->second);
+    return;
+  }
+  const auto& other = topics[first->second].name;
+  throw InputError(
+      where,
+      other == name ? fmt::format("the topic '{}' is also made at {}", name, known.topics[first->second].where.text())
+                    : fmt::format("the topic '{}' collides with '{}': Kafka refuses names that differ only in . and _",
+                                  name, other),
+      "rename one of them");
+}
+
 }  // namespace
 
 void check_topic_name(const std::string& name, const Location& where) {
@@ -38,16 +57,7 @@ int add_topic(Reading& reading, int cluster, Topic topic, TopicNotes notes) {
   auto& topics = reading.scenario.clusters[cluster].topics;
   auto& known = reading.clusters[cluster];
   const int index = static_cast<int>(topics.size());
-  if (!topic.internal) {
-    check_topic_name(topic.name, notes.where);
-    const auto [first, fresh] = known.topic_index.emplace(topic.name, index);
-    if (!fresh) {
-      throw InputError(
-          notes.where,
-          fmt::format("the topic '{}' is also made at {}", topic.name, known.topics[first->second].where.text()),
-          "rename one of them");
-    }
-  }
+  if (!topic.internal) claim_name(known, topics, topic.name, notes.where);
   claim_partitions(reading, cluster, static_cast<int>(topic.assignment.size()), notes.where);
   topics.push_back(std::move(topic));
   known.topics.push_back(std::move(notes));

@@ -44,7 +44,8 @@ class Builder final : public YAML::EventHandler {
  public:
   // `numbered` is false where lines mean nothing to the user.
   Builder(std::string_view text, std::string file, bool numbered)
-      : file_(std::move(file)),
+      : text_(text),
+        file_(std::move(file)),
         numbered_(numbered),
         lines_(static_cast<int>(std::ranges::count(text, '\n')) + (text.ends_with('\n') ? 0 : 1)),
         tabbed_(lines_indented_with_tabs(text)) {}
@@ -54,12 +55,16 @@ class Builder final : public YAML::EventHandler {
   [[noreturn]] void explain(const YAML::Exception& error) const {
     const int line = error.mark.line + 1;
     if (!tabbed_.empty() && *tabbed_.begin() <= line) refuse_tab(*tabbed_.begin());
+    if (runaway_quote_ > 0) throw InputError(at(runaway_quote_), "a quote is never closed on this line", "close it");
     if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR || error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
       throw InputError(at(last_line_), "a quote that opens on this line or soon after is never closed", "close it");
     }
     if (error.msg == YAML::ErrorMsg::END_OF_MAP_FLOW || error.msg == YAML::ErrorMsg::END_OF_SEQ_FLOW) {
       throw InputError(at(open_.empty() ? line : open_.back().line), "a { or [ is not closed where it should be",
                        "close it, put commas between its items, and quote any item that holds : , [ ] { or }");
+    }
+    if (text_.substr(0, static_cast<std::size_t>(error.mark.pos)).find(":\u00a0") != std::string_view::npos) {
+      throw InputError(at(line), "a colon here or above is followed by a no-break space", "type a plain space");
     }
     // What follows a colon in the parser's message is the user's text, which may be a secret.
     throw InputError(at(line), "this is not valid YAML: " + error.msg.substr(0, error.msg.find(':')),
@@ -76,6 +81,7 @@ class Builder final : public YAML::EventHandler {
                 const std::string& value) override {
     auto node = start(Kind::scalar, mark);
     node.text = value;
+    runaway_quote_ = opens_a_long_quote(mark) ? last_line_ : 0;
     add(std::move(node), anchor);
   }
 
@@ -113,6 +119,12 @@ class Builder final : public YAML::EventHandler {
   };
 
   [[nodiscard]] Location at(int line) const { return {file_, numbered_ ? std::clamp(line, 1, lines_) : 0}; }
+
+  [[nodiscard]] bool opens_a_long_quote(const YAML::Mark& mark) const {
+    const auto rest = text_.substr(std::min(static_cast<std::size_t>(mark.pos), text_.size()));
+    if (!rest.starts_with('"') && !rest.starts_with('\'')) return false;
+    return rest.substr(0, rest.find(rest.front(), 1)).find('\n') != std::string_view::npos;
+  }
 
   [[noreturn]] void refuse_tab(int line) const {
     throw InputError(at(line), "this line is indented with a tab, which YAML forbids", "indent with spaces");
@@ -188,17 +200,20 @@ class Builder final : public YAML::EventHandler {
     }
     const auto [first, fresh] = map.keys.emplace(key.text, key.where);
     if (!fresh) {
-      key.refuse(fmt::format("'{}' is given twice, first at {}", key.text, first->second.text()), "keep one of them");
+      const auto name = key.text.substr(0, key.text.find_first_of(":="));  // The rest may be a secret.
+      key.refuse(fmt::format("'{}' is given twice, first at {}", name, first->second.text()), "keep one of them");
     }
     value.key = key.text;
     map.node.children.push_back(std::move(value));
   }
 
+  std::string_view text_;
   std::string file_;
   bool numbered_;
   int lines_;
   std::set<int> tabbed_;
   int last_line_ = 1;
+  int runaway_quote_ = 0;  // The line of the last scalar, if its quotes span lines.
   std::size_t tree_bytes_ = 0;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Node> anchors_;
