@@ -11,7 +11,7 @@ namespace {
 // Never a user's own files, which can hold secrets.
 ScenarioSource open_bundled(const std::string& name) {
   auto source = open_scenario(name);
-  if (source.folder) throw usage_error("'" + name + "' is a file, not a bundled scenario", "see mirrorlab list");
+  if (!source.bundled) throw usage_error("'" + name + "' is a file, not a bundled scenario", "see mirrorlab list");
   read_scenario(source);
   return source;
 }

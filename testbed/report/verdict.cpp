@@ -11,13 +11,6 @@
 namespace mirrorlab::report {
 namespace {
 
-std::optional<double> number_in(const Value& value) {
-  if (const auto* whole = std::get_if<std::int64_t>(&value)) return static_cast<double>(*whole);
-  if (const auto* real = std::get_if<double>(&value)) return *real;
-  if (const auto* flag = std::get_if<bool>(&value)) return *flag ? 1 : 0;
-  return std::nullopt;
-}
-
 // "a, b or c".
 std::string listed(std::vector<std::string> words, std::string_view conjunction) {
   if (words.size() < 2) return join(words, "");
@@ -101,7 +94,9 @@ class Outcome {
 
   [[nodiscard]] std::optional<double> number(const std::string& metric) const {
     const auto* value = find_field(metrics_, pipeline_ + "." + metric);
-    return value == nullptr ? std::nullopt : number_in(*value);
+    if (value == nullptr) return std::nullopt;
+    if (const auto* flag = std::get_if<bool>(value)) return *flag ? 1 : 0;
+    return number_in(*value);
   }
 
   std::optional<double> required(const std::string& metric) {
