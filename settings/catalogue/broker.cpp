@@ -22,7 +22,7 @@ BrokerKeys::BrokerKeys() : Catalogue({.owner = "the broker"}) {
   unmodelled("compression.type=producer", "batches are stored as they were sent, with no recompression");
   unmodelled(
       "log.message.timestamp.difference.max.ms@-4.0=9223372036854775807 "
-      "log.message.timestamp.before.max.ms@3.6=9223372036854775807 log.message.timestamp.after.max.ms@3.6=3600000",
+      "log.message.timestamp.before.max.ms@3.6=9223372036854775807 log.message.timestamp.after.max.ms@3.6",
       "no record is refused for its timestamp");
   unmodelled("log.roll.jitter.ms log.roll.jitter.hours=0", "segments are closed exactly on time");
   unmodelled(
@@ -169,7 +169,7 @@ TopicKeys::TopicKeys() : Catalogue({.owner = "a topic", .refuses_unknown = true}
   unmodelled("compression.type=producer", "batches are stored as they were sent, with no recompression");
   unmodelled(
       "message.timestamp.difference.max.ms@-4.0=9223372036854775807 "
-      "message.timestamp.before.max.ms@3.6=9223372036854775807 message.timestamp.after.max.ms@3.6=3600000",
+      "message.timestamp.before.max.ms@3.6=9223372036854775807 message.timestamp.after.max.ms@3.6",
       "no record is refused for its timestamp");
   unmodelled("segment.jitter.ms=0", "segments are closed exactly on time");
   unmodelled("remote.storage.enable@3.0=false local.retention.ms@3.0=-2 local.retention.bytes@3.0=-2",

@@ -72,7 +72,7 @@ ConnectorKeys::ConnectorKeys() : Catalogue({.owner = "the mirror connectors"}) {
              "delivery is simulated as at-least-once, with no transactions", Reach::flow_only);
   aside(
       "emit.heartbeats.interval.seconds=1 emit.checkpoints.interval.seconds=60 offset.lag.max=100 groups=.* "
-      "groups.exclude@2.7 groups.blacklist@-4.0 group.filter.class refresh.groups.enabled=true "
+      "group.filter.class=org.apache.kafka.connect.mirror.DefaultGroupFilter refresh.groups.enabled=true "
       "refresh.groups.interval.seconds=600 sync.group.offsets.enabled@2.7=false "
       "sync.group.offsets.interval.seconds@2.7=60");
   irrelevant(R"(

@@ -158,6 +158,17 @@ struct ConnectorKeys : Catalogue {
                                .defaults = {{""}},
                                .role = Role::unmodelled,
                                .meaning = "every record is copied unchanged, to its usual topic, at no extra cost"});
+  const Key& groups_exclude = add({.name = "groups.exclude",
+                                   .type = Type::list,
+                                   .defaults = {{"console-consumer-.*, connect-.*, __.*"}},
+                                   .life = {.since = {2, 7}},
+                                   .role = Role::aside,
+                                   .instead = "groups.blacklist"});
+  const Key& groups_blacklist = add({.name = "groups.blacklist",
+                                     .type = Type::list,
+                                     .life = {.until = Version{4, 0}},
+                                     .role = Role::aside,
+                                     .instead = "groups.exclude"});
   const Key& emit_heartbeats = add({.name = "emit.heartbeats.enabled",
                                     .type = Type::boolean,
                                     .defaults = {{"true"}},

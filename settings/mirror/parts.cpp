@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "settings/catalogue/java.hpp"
 #include "settings/properties.hpp"
 #include "settings/wording.hpp"
 
@@ -58,8 +59,10 @@ std::string_view map_name(MirrorPart part) {
 
 void warn_of_miss(const Routed& routed, const Router& router, Parts& parts, Warnings& warnings) {
   const auto& route = routed.route;
-  std::string fix = "remove it";
-  if (route.meant) {
+  std::string fix = route.advice.empty() ? "remove it" : "write " + route.advice;
+  if (route.meant && security_keys().find(route.meant->key) != nullptr) {
+    fix = fmt::format("write {1}.{0} or {2}.{0}", route.meant->key, router.flow().source, router.flow().target);
+  } else if (route.meant) {
     const Assignment* current = winner(parts[route.meant->part], route.meant->key);
     // Whoever also wrote the working spelling knows the difference.
     if (route.serves_another && current != nullptr && current->layer != Layer::scenario) return;

@@ -28,6 +28,8 @@ bool strip(std::string_view& key, std::string_view prefix) {
   return true;
 }
 
+std::string_view after_first_word(std::string_view key) { return key.substr(key.find('.') + 1); }
+
 ClientRole role_of(MirrorPart part) { return part == producer ? ClientRole::producer : ClientRole::consumer; }
 
 const Catalogue& catalogue_of(MirrorPart part) {
@@ -77,6 +79,9 @@ const Key* Router::find(MirrorPart part, std::string_view key) const {
 }
 
 Route Router::route(std::string_view key) const {
+  if (key.ends_with("connector.client.config.override.policy")) {
+    return {.miss = "is ignored: a dedicated MirrorMaker 2 always allows overrides"};
+  }
   // Before the aliases, since source.cluster.alias keeps its meaning beside a cluster that is called source.
   if (process_keys().find(key) != nullptr || is_security(key)) return {};
   if (const Key* known = find(connector, key); known != nullptr && known->reach != Reach::flow_only) {
@@ -96,6 +101,7 @@ Route Router::route(std::string_view key) const {
 }
 
 Route Router::route_in_flow(std::string_view key) const {
+  if (is_security(key)) return ignored(key, "addresses and security settings are taken from a cluster, not a flow");
   if (find(connector, key) != nullptr) return to_connector(key, Rank::flow);
   auto rest = key;
   if (strip(rest, "producer.override.")) return to_client(producer, rest, Rank::flow_and_side);
@@ -181,15 +187,15 @@ Route Router::route_top_level(std::string_view key) const {
 
   auto route = ignored(key, "at the top level it reaches no worker or client");
   route.works_on_srm = on_srm && on_srm->miss.empty();
-  if (route.meant) return route;
-  // Perhaps the key is sound, and its first word an alias that `clusters` lacks.
-  const auto dot = key.find('.');
-  if (dot == std::string_view::npos) return route;
-  const auto as_cluster_key = route_in_target(key.substr(dot + 1));
-  const bool is_sound =
-      as_cluster_key.miss.empty() &&
-      (!as_cluster_key.reaches || find(as_cluster_key.reaches->part, as_cluster_key.reaches->key) != nullptr);
-  return is_sound ? route_unlisted() : route;
+  const bool is_understood = route.meant && !is_security(after_first_word(key));
+  return !is_understood && is_cluster_key(after_first_word(key)) ? route_unlisted() : route;
+}
+
+// Whether the key would be sound after the alias of a cluster.
+bool Router::is_cluster_key(std::string_view key) const {
+  if (key.find('.') == std::string_view::npos) return false;
+  const auto route = route_in_target(key);
+  return route.miss.empty() && (!route.reaches || find(route.reaches->part, route.reaches->key) != nullptr);
 }
 
 std::optional<Route> Router::route_srm_prefix(std::string_view key) const {
@@ -208,7 +214,8 @@ std::optional<Route> Router::route_srm_prefix(std::string_view key) const {
 
 Route Router::route_unlisted() const {
   return {.miss = fmt::format("is ignored: its prefix is not a cluster or flow of this file, whose aliases are {}",
-                              join(layout_.aliases, ", "))};
+                              join(layout_.aliases, ", ")),
+          .advice = "the aliases exactly as in `clusters`"};
 }
 
 Route Router::to_connector(std::string_view key, Rank rank) const {

@@ -33,6 +33,7 @@ struct Route {
   Rank rank = Rank::flow;
   std::string miss;                  // What the key does in place of what it seems to, as in "is ignored: ...".
   std::optional<Destination> meant;  // The best guess at what its writer was after.
+  std::string advice;                // What to write, where that is for no part of the flow in particular.
   bool serves_another = false;       // The miss is a real setting of some other client.
   bool works_on_srm = false;
 };
@@ -58,6 +59,7 @@ class Router {
   [[nodiscard]] Route route_top_level(std::string_view key) const;
   [[nodiscard]] std::optional<Route> route_srm_prefix(std::string_view key) const;
   [[nodiscard]] Route route_unlisted() const;
+  [[nodiscard]] bool is_cluster_key(std::string_view key) const;
   [[nodiscard]] Route to_connector(std::string_view key, Rank rank) const;
   [[nodiscard]] Route to_client(MirrorPart part, std::string_view key, Rank rank) const;
   [[nodiscard]] Route to_admin(std::string_view key) const;
