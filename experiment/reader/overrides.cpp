@@ -148,7 +148,7 @@ void apply_override(Node& root, std::string_view setting) {
   if (value.is(Kind::list)) std::ranges::for_each(value.children, [&](Node& item) { item.key = value.key; });
   *node = std::move(value);
   // librdkafka has several names for one setting, and the last entry wins.
-  if (path.kafka_key) std::ranges::rotate(node, node + 1, parent->children.data() + parent->children.size());
+  if (path.kafka_key) std::rotate(node, node + 1, parent->children.data() + parent->children.size());
 }
 
 }  // namespace mirrorlab::reader
