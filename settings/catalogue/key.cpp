@@ -86,6 +86,7 @@ const Key& Catalogue::add(Key key) {
   const auto [place, is_new] = keys_.emplace(name, std::move(key));
   ensure(is_new && !aliases_.contains(name), "a key is declared once");
   const Key& added = place->second;
+  order_.push_back(&added);
   if (!added.alias.empty()) aliases_.emplace(added.alias, &added);
   if (name.ends_with('*')) families_.push_back(&added);
   return added;

@@ -89,6 +89,7 @@ class Catalogue {
 
   [[nodiscard]] const Traits& traits() const { return traits_; }
   [[nodiscard]] const std::map<std::string, Key, std::less<>>& keys() const { return keys_; }
+  [[nodiscard]] const std::vector<const Key*>& in_declared_order() const { return order_; }
 
   // By name, alias or family, in whichever version it exists.
   [[nodiscard]] const Key* find(std::string_view name) const;
@@ -110,6 +111,7 @@ class Catalogue {
   Traits traits_;
   std::map<std::string, Key, std::less<>> keys_;
   std::map<std::string_view, const Key*, std::less<>> aliases_;
+  std::vector<const Key*> order_;
   std::vector<const Key*> families_;
 };
 

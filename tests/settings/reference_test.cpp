@@ -55,10 +55,10 @@ std::string reference() {
   for (const auto& [title, catalogue] : sections()) {
     page += fmt::format("\n### {}\n\n| Key | Default | Meaning |\n|---|---|---|\n", title);
     std::vector<std::string> unmodelled;
-    for (const auto& [name, key] : catalogue->keys()) {
-      if (key.role == Role::unmodelled) unmodelled.push_back("`" + name + "`");
-      if (key.role != Role::modelled) continue;
-      page += fmt::format("| {} | {} | {} |\n", name_cell(key), default_cell(key, *catalogue), key.meaning);
+    for (const Key* key : catalogue->in_declared_order()) {
+      if (key->role == Role::unmodelled) unmodelled.push_back("`" + key->name + "`");
+      if (key->role != Role::modelled) continue;
+      page += fmt::format("| {} | {} | {} |\n", name_cell(*key), default_cell(*key, *catalogue), key->meaning);
     }
     page += fmt::format("\nNot modelled: {}.\n", join(unmodelled, ", "));
   }
