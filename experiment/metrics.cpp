@@ -25,6 +25,7 @@ constexpr auto pipeline_metrics = std::to_array<Metric>({
     {"batches_retried", Unit::count, "Batches that a producer sent again"},
     {"failures", Unit::count, "Tasks or subscriptions ended by an error"},
     {"first_failure_at", Unit::seconds, "When the first of them ended"},
+    {"first_failure_cause", Unit::word, "The limit that it ran into"},
     {"restarts", Unit::count, "Times that a task or subscription started again"},
     {"commit_failures", Unit::count, "Offset commits that failed"},
     {"commit_duration_max", Unit::seconds, "The longest offset commit"},
