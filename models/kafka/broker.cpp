@@ -1,0 +1,241 @@
+#include "models/kafka/broker.hpp"
+
+#include <algorithm>
+#include <list>
+#include <map>
+
+#include "base/java_hash.hpp"
+#include "experiment/scenario.hpp"
+#include "models/kafka/cluster.hpp"
+#include "models/kafka/fetcher.hpp"
+#include "models/kafka/session.hpp"
+
+namespace mirrorlab::kafka {
+namespace {
+
+constexpr Duration registration_retry = 200ms;
+
+int fetcher_number(const Partition& partition, int fetchers) {
+  const auto hash = static_cast<std::int32_t>(31 * java_hash(partition.topic->name) + partition.number);
+  return hash == INT32_MIN ? 0 : std::abs(hash) % fetchers;
+}
+
+}  // namespace
+
+struct Broker::Process {
+  explicit Process(sim::Host& host) : agenda(host.gate) {}
+
+  void repeat(Duration first, Duration period, const sim::Callback& chore) {
+    agenda.after(first, [this, period, chore] {
+      repeat(period, period, chore);
+      chore();
+    });
+  }
+
+  sim::Agenda agenda;
+  std::list<Session> sessions;
+  std::map<std::pair<int, int>, Fetcher> fetchers;  // By leader and number.
+  Instant hears_at;
+  bool shutting_down = false;
+};
+
+Broker::Broker(Cluster& cluster, int index)
+    : cluster_(cluster),
+      config_(cluster.spec().config),
+      index_(index),
+      host_(cluster.world().add_host(cluster.spec().site, cluster.spec().host)),
+      random_(cluster.random().fork(std::to_string(index))),
+      address_{&host_, models::socket_windows(cluster.spec().host, config_.send_buffer, config_.receive_buffer)},
+      start_timer_(host_.gate, [this] { try_to_start(); }) {}
+
+Broker::~Broker() = default;
+
+std::string Broker::name() const { return cluster_.spec().name + "/" + std::to_string(index_ + 1); }
+
+sim::Windows Broker::fetcher_windows() const {
+  return models::socket_windows(cluster_.spec().host, std::nullopt, config_.replica_receive_buffer);
+}
+
+Replica& Broker::add_replica(Partition& partition, int place) {
+  return replicas_.emplace_back(*this, partition, place);
+}
+
+void Broker::boot() {
+  by_partition_.resize(cluster_.partitions().size());
+  for (Replica& replica : replicas_) by_partition_[replica.partition().index] = &replica;
+  start();
+}
+
+void Broker::try_to_start() {
+  if (process_ || kept_down_ > 0) return;
+  if (host_.isolation.active() || !cluster_.controller().register_broker(index_, stopped_cleanly_)) {
+    return start_timer_.set_after(registration_retry);
+  }
+  start();
+  cluster_.controller().heartbeat(index_);
+}
+
+void Broker::start() {
+  process_ = std::make_unique<Process>(host_);
+  address_.accept = [this](sim::Socket socket) { process_->sessions.emplace_back(*this, std::move(socket)); };
+  metadata_ = cluster_.current_metadata();
+  decisions_known_ = cluster_.controller().decisions().size();
+  for (Replica& replica : replicas_) assume(replica, replica.partition().state);
+
+  // The cluster is older than the run, so each chore is somewhere in its period.
+  const auto repeat = [this](Duration period, const sim::Callback& chore) {
+    period = std::max<Duration>(period, 1ms);
+    process_->repeat(random_.between(Duration{}, period), period, chore);
+  };
+  const auto for_replicas = [this](void (Replica::*chore)()) {
+    return [this, chore] { std::ranges::for_each(replicas_, chore); };
+  };
+  repeat(config_.heartbeat_interval, [this] { heartbeat(); });
+  repeat(config_.replica_lag_time_max / 2, for_replicas(&Replica::shrink_isr));
+  repeat(config_.high_watermark_checkpoint_interval, for_replicas(&Replica::checkpoint));
+  repeat(config_.retention_check_interval, for_replicas(&Replica::apply_retention));
+  repeat(1s, [this] {
+    process_->sessions.remove_if(
+        [this](const Session& session) { return session.idle_for(config_.connections_max_idle); });
+  });
+}
+
+void Broker::heartbeat() {
+  if (host_.isolation.active()) return;
+  cluster_.controller().heartbeat(index_);
+  if (decisions_known_ < cluster_.controller().decisions().size()) hear_of_decisions(false);
+}
+
+void Broker::crash() {
+  ++kept_down_;
+  if (process_) exit(false);
+}
+
+void Broker::shut_down() {
+  ++kept_down_;
+  if (!process_ || std::exchange(process_->shutting_down, true)) return;
+  process_->agenda.after({}, [this] {
+    if (!config_.controlled_shutdown || host_.isolation.active()) return exit(true);
+    cluster_.controller().begin_shutdown(index_);
+    // It may go once the others have confirmed, with their heartbeats, that they know.
+    process_->agenda.after(config_.zookeeper ? 4 * cluster_.spec().costs.metadata_delay : config_.heartbeat_interval,
+                           [this] {
+                             cluster_.controller().end_shutdown(index_);
+                             exit(true);
+                           });
+  });
+}
+
+void Broker::exit(bool cleanly) {
+  stopped_cleanly_ = cleanly;
+  address_.accept = nullptr;
+  process_.reset();
+  produce_leftovers_ = fetch_leftovers_ = {};
+  for (Replica& replica : replicas_) {
+    if (cleanly) replica.checkpoint();
+    replica.forget();
+  }
+  start_timer_.set_now();
+}
+
+void Broker::restart() {
+  --kept_down_;
+  start_timer_.set_now();
+}
+
+void Broker::stall_replication(bool stalled) {
+  stalls_ += stalled ? 1 : -1;
+  if (!process_) return;
+  for (auto& [key, fetcher] : process_->fetchers) fetcher.wake();
+}
+
+void Broker::hear_of_decisions(bool at_once) {
+  if (!process_) return;
+  const Duration usual = cluster_.spec().costs.metadata_delay;
+  process_->hears_at =
+      at_once ? now() : std::max(process_->hears_at, now() + random_.between(usual / 2, usual * 3 / 2));
+  process_->agenda.at(process_->hears_at, [this, up_to = cluster_.controller().decisions().size()] {
+    if (!host_.isolation.active() && up_to > decisions_known_) learn_decisions(up_to);
+  });
+}
+
+void Broker::learn_decisions(std::size_t up_to) {
+  std::shared_ptr<Metadata> changed;
+  const auto edit = [&]() -> Metadata& {
+    return *(changed ? changed : changed = std::make_shared<Metadata>(*metadata_));
+  };
+  std::map<int, PartitionState> latest;
+  for (; decisions_known_ < up_to; ++decisions_known_) {
+    const Decision& decision = cluster_.controller().decisions()[decisions_known_];
+    if (decision.broker != no_broker) {
+      edit().live[decision.broker] = decision.live;
+      if (decision.live) continue;
+      for (Replica& replica : replicas_) replica.forget_follower(decision.broker);
+      continue;
+    }
+    if (metadata_->partitions[decision.partition].epoch != decision.state.leadership.epoch) {
+      edit().partitions[decision.partition] = decision.state.leadership;
+    }
+    if (replica_of(decision.partition) != nullptr) latest[decision.partition] = decision.state;
+  }
+  if (changed) metadata_ = std::move(changed);
+  for (const auto& [partition, state] : latest) assume(*replica_of(partition), state);
+}
+
+void Broker::assume(Replica& replica, const PartitionState& state) {
+  const auto fetcher = [&](int leader) -> Fetcher* {
+    if (leader == no_broker || leader == index_) return nullptr;
+    const std::pair key{leader, fetcher_number(replica.partition(), config_.replica_fetchers)};
+    return &process_->fetchers.try_emplace(key, *this, leader).first->second;
+  };
+  const Leadership before = replica.state().leadership;
+  replica.learn(state);
+  if (before.epoch == state.leadership.epoch) return;
+  if (Fetcher* old = fetcher(before.leader)) old->remove(replica);
+  if (Fetcher* next = fetcher(state.leadership.leader)) next->add(replica);
+}
+
+Leadership Broker::hint(int partition) const {
+  const Leadership known = metadata_->partitions[partition];
+  const bool can_tell = config_.version >= Version{3, 7} && cluster_.partitions()[partition].handovers == 0;
+  return can_tell && known.leader != no_broker ? known : Leadership{};
+}
+
+Cause Broker::holdup() const {
+  if (!responsive() || replication_stalled()) return Cause::failure;
+  if (host_.disk.saturated(now())) return Cause::disk;
+  if (host_.in.meter.saturated(now()) || host_.out.meter.saturated(now())) return Cause::nic;
+  return host_.cpu.oversubscribed() ? Cause::cpu : Cause::none;
+}
+
+Duration Broker::cost_of_request(Bytes size) const {
+  const Costs& costs = cluster_.spec().costs;
+  return costs.broker_request + cost_of_bytes(costs.broker_megabyte, size);
+}
+
+Instant Broker::write(Bytes size) {
+  bytes_written_ += size;
+  return size > 0 ? host_.disk.write(now(), size) : now();
+}
+
+// The page cache holds the latest writes, so each log has a part of it in proportion to its traffic.
+bool Broker::has_cached(const Replica& replica, Offset offset) const {
+  const Bytes memory = cluster_.spec().host.memory;
+  if (bytes_written_ <= memory) return true;
+  const Bytes behind = replica.log().bytes_between(offset, replica.end());
+  return ratio(behind, replica.log().bytes_written()) <= ratio(memory, bytes_written_);
+}
+
+// A purge interval bounds memory, and never delays an answer. The sizes are assumed.
+void Broker::count_wait(Leftovers& leftovers, Count purge_interval, Count partitions) {
+  if (leftovers.operations++ >= purge_interval) leftovers = {1, 0};
+  leftovers.memory += 256 + 128 * partitions;
+  Bytes& peak = cluster_.stats().purgatory_memory_peak;
+  peak = std::max(peak, produce_leftovers_.memory + fetch_leftovers_.memory);
+}
+
+void Broker::drop(const Session& session) {
+  process_->sessions.remove_if([&](const Session& other) { return &other == &session; });
+}
+
+}  // namespace mirrorlab::kafka

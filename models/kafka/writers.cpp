@@ -1,0 +1,185 @@
+#include "models/kafka/writers.hpp"
+
+#include <algorithm>
+
+#include "experiment/scenario.hpp"
+#include "models/kafka/arrivals.hpp"
+#include "models/kafka/broker.hpp"
+
+namespace mirrorlab::kafka {
+
+// One delivery at a time to one broker: over its NIC, through its cores, onto its disk.
+class Writers::Feed {
+ public:
+  Feed(Broker& broker, sim::Host& writers)
+      : broker_(broker),
+        network_(broker.cluster().world().network),
+        route_(network_.route(writers, broker.host())),
+        arrived_(network_.loop(), [this] { thread_.work(broker_.cost_of_request(size_)); }),
+        thread_(broker.host().cpu, [this] { written_.set(broker_.write(size_)); }),
+        written_(broker.host().gate, [this] { append(); }) {}
+
+  // Takes what waits, up to a limit: a writer that has been held up catches up in steps, as a real one does.
+  void take(Queue& queue) {
+    constexpr Bytes most_a_partition = 1 * MiB;
+    if (sent_) return;
+    Bytes taken = 0;
+    auto records = queue.waiting.begin();
+    while (records != queue.waiting.end() && taken < most_a_partition) {
+      const Count count = std::clamp<Count>((most_a_partition - taken) / records->encoded_size(), 1, records->count());
+      const bool whole = count == records->count();
+      parts_.push_back({&queue, as_stored(whole ? *records : records->slice(0, count), {}, {})});
+      size_ += parts_.back().run.stored;
+      taken += count * records->encoded_size();
+      if (!whole) {
+        *records = records->slice(count, records->count() - count);
+        break;
+      }
+      ++records;
+    }
+    queue.waiting.erase(queue.waiting.begin(), records);
+    queue.in_transit = true;
+  }
+
+  void send() {
+    if (sent_ || parts_.empty()) return;
+    sent_ = true;
+    if (const auto leaves = network_.reserve(route_, size_)) return arrived_.set(*leaves);
+    network_.share(route_, size_, [this] { arrived_.set_now(); });
+  }
+
+  // A delivery that is stuck on a frozen broker must not hold its partitions after they have moved.
+  void abandon_if_stuck() {
+    if (broker_.responsive()) return;
+    for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) give_back(*part);
+    parts_.clear();
+  }
+
+ private:
+  struct Part {
+    Queue* queue;
+    Log::Run run;
+  };
+
+  static void give_back(const Part& part) {
+    part.queue->waiting.insert(part.queue->waiting.begin(), part.run.records);
+    part.queue->in_transit = false;
+  }
+
+  [[nodiscard]] Replica* leader_for(const Queue& queue) const {
+    Replica* leader = writable_leader(*queue.partition);
+    const bool unchanged =
+        leader != nullptr && &leader->broker() == &broker_ && leader->shared_log() == queue.written_to;
+    return unchanged ? leader : nullptr;
+  }
+
+  void append() {
+    for (Part& part : parts_) {
+      Replica* leader = leader_for(*part.queue);
+      if (leader == nullptr) continue;
+      part.run.first_appended = part.run.last_appended = broker_.now();
+      leader->append(part.run);
+      part.queue->unacknowledged.push_back({part.run.records, leader->end()});
+      part.queue->in_transit = false;
+      part.queue = nullptr;
+    }
+    for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
+      if (part->queue != nullptr) give_back(*part);
+    }
+    parts_.clear();
+    size_ = 0;
+    sent_ = false;
+  }
+
+  Broker& broker_;
+  sim::Network& network_;
+  sim::Route& route_;
+  std::vector<Part> parts_;
+  Bytes size_ = 0;
+  bool sent_ = false;
+  sim::Timer arrived_;
+  sim::Thread thread_;
+  sim::Timer written_;
+};
+
+Writers::Writers(Cluster& cluster) : cluster_(cluster), queues_(cluster.partitions().size()) {
+  HostSpec many_machines;
+  many_machines.nic = cluster.spec().host.nic * cluster.spec().brokers;
+  sim::Host& host = cluster.world().add_host(cluster.spec().site, many_machines);
+  for (int index = 0; index < cluster.spec().brokers; ++index)
+    feeds_.push_back(std::make_unique<Feed>(cluster.broker(index), host));
+}
+
+Writers::~Writers() = default;
+
+Writers::Queue& Writers::number(Partition& partition, Records& records) {
+  Queue& queue = queues_[partition.index];
+  queue.partition = &partition;
+  records.origin = {partition.key, queue.next_sequence, records.count()};
+  queue.next_sequence += records.count();
+  return queue;
+}
+
+void Writers::preload(Partition& partition, Records records) {
+  number(partition, records);
+  cluster_.preload(partition, as_stored(records, records.first_stamp, records.last_stamp));
+}
+
+void Writers::offer(Partition& partition, Records records) {
+  auto& waiting = number(partition, records).waiting;
+  if (!waiting.empty() && waiting.back().leads_into(records)) return waiting.back().extend(records);
+  waiting.push_back(records);
+}
+
+Replica* Writers::writable_leader(const Partition& partition) {
+  const int place = partition.place_of(partition.state.leadership.leader);
+  if (place < 0) return nullptr;
+  Replica* leader = partition.replicas[place];
+  const bool ready = leader->serves_clients() && leader->shared_log() == partition.log && leader->has_enough_replicas();
+  return ready && leader->broker().responsive() ? leader : nullptr;
+}
+
+// Forgets what is committed, and queues again what a new leader lacks.
+void Writers::settle(Queue& queue) {
+  auto& written = queue.unacknowledged;
+  const Partition& partition = *queue.partition;
+  if (queue.written_to != partition.log) {
+    const Offset common = queue.written_to ? queue.written_to->common_prefix(*partition.log) : 0;
+    for (; !written.empty() && written.back().end > common; written.pop_back()) {
+      const Records& records = written.back().records;
+      const Count missing = std::min(records.count(), written.back().end - common);
+      queue.waiting.insert(queue.waiting.begin(), records.slice(records.count() - missing, missing));
+    }
+    queue.written_to = partition.log;
+  }
+  const auto open = std::ranges::find_if(written, [&](const Written& one) { return one.end > partition.committed; });
+  written.erase(written.begin(), open);
+}
+
+void Writers::flush() {
+  for (const auto& feed : feeds_) feed->abandon_if_stuck();
+  for (Queue& queue : queues_) {
+    if (queue.partition == nullptr || queue.in_transit) continue;
+    settle(queue);
+    if (queue.waiting.empty()) continue;
+    longest_wait_ = std::max(longest_wait_, cluster_.world().now() - queue.waiting.front().first_stamp);
+    if (const Replica* leader = writable_leader(*queue.partition)) feeds_[leader->broker().index()]->take(queue);
+  }
+  for (const auto& feed : feeds_) feed->send();
+}
+
+Count Writers::waiting() const {
+  Count records = 0;
+  for (const Queue& queue : queues_) {
+    for (const Records& some : queue.waiting) records += some.count();
+  }
+  return records;
+}
+
+bool Writers::all_acknowledged() const {
+  return std::ranges::all_of(queues_, [](const Queue& queue) {
+    return !queue.in_transit && queue.waiting.empty() && queue.unacknowledged.empty();
+  });
+}
+
+}  // namespace mirrorlab::kafka

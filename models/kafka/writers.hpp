@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "models/kafka/cluster.hpp"
+
+namespace mirrorlab::kafka {
+
+// The applications that put loads into a cluster. They are ideal producers, idempotent and with acks=all, that know
+// each leader at once and never give up. Their bytes still cross each broker's NIC, cores and disk.
+class Writers {
+ public:
+  explicit Writers(Cluster& cluster);
+  ~Writers();
+
+  void preload(Partition& partition, Records records);
+  void offer(Partition& partition, Records records);
+  // Sends what waits to each leader that can take it.
+  void flush();
+  [[nodiscard]] bool all_acknowledged() const;
+  [[nodiscard]] Count waiting() const;
+  [[nodiscard]] Duration longest_wait() const { return longest_wait_; }
+
+ private:
+  class Feed;
+  struct Written {
+    Records records;
+    Offset end;
+  };
+  struct Queue {
+    Partition* partition = nullptr;
+    std::int64_t next_sequence = 0;
+    std::vector<Records> waiting;
+    std::vector<Written> unacknowledged;
+    std::shared_ptr<Log> written_to;
+    bool in_transit = false;
+  };
+
+  Queue& number(Partition& partition, Records& records);
+  static Replica* writable_leader(const Partition& partition);
+  static void settle(Queue& queue);
+
+  Cluster& cluster_;
+  std::vector<Queue> queues_;                 // By partition.
+  std::vector<std::unique_ptr<Feed>> feeds_;  // By broker.
+  Duration longest_wait_{};
+};
+
+}  // namespace mirrorlab::kafka
