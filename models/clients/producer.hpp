@@ -1,0 +1,105 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "experiment/costs.hpp"
+#include "models/clients/accumulator.hpp"
+#include "models/clients/cluster_client.hpp"
+#include "models/clients/retry_rules.hpp"
+#include "models/clients/sequencer.hpp"
+
+namespace mirrorlab::clients {
+
+// Hears from a producer. It may send from within these calls, but not destroy the producer.
+class ProducerListener {
+ public:
+  virtual ~ProducerListener() = default;
+  virtual void on_acknowledged(const kafka::Piece& piece) = 0;
+  virtual void on_failed(const kafka::Piece& piece, const SendError& error) = 0;
+  // A send that took nothing is worth trying again.
+  virtual void on_room() {}
+  virtual void on_resend() {}
+};
+
+// A producer and its network thread, for either family of clients.
+class Producer {
+ public:
+  struct Destination {
+    int partition = 0;  // In the cluster.
+    int topic = 0;
+  };
+
+  Producer(const Placement& place, const settings::ProducerConfig& config, const Costs& costs,
+           const std::vector<Destination>& destinations, ProducerListener& listener);
+
+  // Returns how many records it took, or refused through on_failed. After a zero, the caller is taken to be blocked
+  // with that piece until it calls again.
+  Count send(int destination, const kafka::Piece& piece);
+  // From now on nothing lingers.
+  void flush();
+
+  [[nodiscard]] Count records() const { return accumulator_.records(); }
+  [[nodiscard]] Count records_for(int destination) const { return accumulator_.queues()[destination].records; }
+  [[nodiscard]] Bytes footprint() const { return accumulator_.footprint(); }
+  [[nodiscard]] Cause holdup() const;
+  // Every record that it may yet deliver.
+  void for_each_held(const std::function<void(const kafka::Piece&)>& visit) const;
+
+ private:
+  struct Blocked {
+    Instant since;
+    kafka::Records records;
+  };
+  // What one look over the queues found.
+  struct Round {
+    std::vector<int> brokers;
+    Instant next_look = never;
+    bool look_again = false;
+    bool held_back = false;
+  };
+
+  Count refuse(const kafka::Piece& piece, const SendError& error);
+  void wake() { wake_timer_.set_now(); }
+  void work();
+  void unblock(Round& round);
+  void get_producer_id();
+  void expire(BatchQueue& queue, Round& round);
+  [[nodiscard]] bool is_muted(const BatchQueue& queue) const;
+  Instant backoff_ends(const OpenBatch& batch);
+  bool is_due(int destination, Round& round);
+  void drain(int broker, Round& round);
+  void transmit(int broker, std::vector<BatchPointer> batches);
+  void on_reply(const std::vector<BatchPointer>& batches, const Reply& reply);
+  void on_error(const BatchPointer& batch, kafka::Error error, bool was_sent);
+  void requeue(const BatchPointer& batch);
+  void succeed(OpenBatch& batch);
+  void fail(OpenBatch& batch, const SendError& error);
+
+  const settings::ProducerConfig& config_;
+  const Costs& costs_;
+  ProducerListener& listener_;
+  ClusterClient client_;
+  const Profile& profile_;
+  RetryRules rules_;
+  Accumulator accumulator_;
+  std::vector<Sequencer> sequencers_;
+  std::vector<std::size_t> drain_starts_;                   // By broker.
+  std::deque<std::weak_ptr<const OpenBatch>> unconfirmed_;  // With acks=0: reported as sent, perhaps still under way.
+
+  std::optional<std::int64_t> producer_id_;
+  bool asking_for_id_ = false;
+  std::optional<Blocked> blocked_;
+  std::optional<SendError> fatal_;
+  bool flushing_ = false;
+  bool spinning_ = false;
+  bool woken_while_busy_ = false;
+  Duration work_owed_{};
+  Round round_;
+  sim::Thread thread_;
+  sim::Timer wake_timer_;
+};
+
+}  // namespace mirrorlab::clients
