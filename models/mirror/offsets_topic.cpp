@@ -1,0 +1,92 @@
+#include "models/mirror/offsets_topic.hpp"
+
+#include "base/java_hash.hpp"
+#include "models/clients/offset_lookup.hpp"
+#include "models/kafka/cluster.hpp"
+#include "models/pipeline/worker.hpp"
+
+namespace mirrorlab::mirror {
+namespace {
+
+constexpr Bytes offset_record_size = 120;
+
+}  // namespace
+
+class OffsetsTopic::Client final : public pipeline::PositionStore, public clients::ProducerListener {
+ public:
+  Client(OffsetsTopic& topic, pipeline::Worker& worker, const std::vector<int>& partitions,
+         const std::vector<clients::Producer::Destination>& destinations)
+      : topic_(topic),
+        host_(worker.host()),
+        reader_(worker.place(topic.mirror_.target(), "offsets reader"), topic.config_.offsets_consumer, partitions),
+        producer_(worker.place(topic.mirror_.target(), "offsets writer"), topic.config_.offsets_producer,
+                  topic.mirror_.spec().costs, destinations, *this) {}
+
+  void catch_up(sim::Callback done) override {
+    reader_.read([done = std::move(done)](const std::vector<Offset>& /*ends*/) { done(); });
+  }
+
+  void store(core::TaskId task, const std::vector<core::Position>& positions, sim::Callback done) override {
+    commits_[topic_.written_] = {std::ssize(positions), std::move(done)};
+    for (const core::Position& position : positions) {
+      const int lane = topic_.mirror_.layout(task).lanes[position.partition];
+      const auto key = java_hash(kafka::name_of(*topic_.mirror_.lanes()[lane].source_partition));
+      const auto destination = static_cast<int>(key % topic_.partitions_.size());
+      const auto sequence = topic_.written_++;
+      topic_.under_way_[sequence] = {lane, position.next};
+      const kafka::Records record{
+          {topic_.partitions_[destination]->key, sequence, 1}, offset_record_size, 1, host_.now(), host_.now()};
+      // A record that finds no room is never answered, and the core's timeout ends the commit.
+      producer_.send(destination, {record, 0, sequence});
+    }
+  }
+
+  void on_acknowledged(const kafka::Piece& piece) override {
+    for (auto sequence = piece.offset; sequence < piece.end(); ++sequence) {
+      const auto commit = std::prev(commits_.upper_bound(sequence));
+      if (--commit->second.unanswered == 0) commits_.extract(commit).mapped().done();
+    }
+  }
+  void on_failed(const kafka::Piece& /*piece*/, const clients::SendError& /*error*/) override {}
+
+ private:
+  struct Commit {
+    Count unanswered = 0;
+    sim::Callback done;
+  };
+
+  OffsetsTopic& topic_;
+  sim::Host& host_;
+  clients::EndOffsetReader reader_;
+  clients::Producer producer_;
+  std::map<std::int64_t, Commit> commits_;  // By their first record.
+};
+
+OffsetsTopic::OffsetsTopic(pipeline::Pipeline& mirror, const MirrorSpec& spec)
+    : mirror_(mirror), config_(spec.config), committed_(mirror.lanes().size()) {
+  kafka::Cluster& target = mirror.target();
+  for (int number = 0; number < std::ssize(target.spec().topics[spec.offsets_topic].assignment); ++number) {
+    partitions_.push_back(&target.partition(spec.offsets_topic, number));
+    partitions_.back()->on_commit = [this](const kafka::Records& records) {
+      for (auto sequence = records.origin.first; sequence < records.origin.end(); ++sequence) {
+        if (const auto write = under_way_.extract(sequence)) committed_[write.mapped().lane] = write.mapped().next;
+      }
+    };
+  }
+}
+
+OffsetsTopic::~OffsetsTopic() {
+  for (kafka::Partition* partition : partitions_) partition->on_commit = nullptr;
+}
+
+std::unique_ptr<pipeline::PositionStore> OffsetsTopic::connect(pipeline::Worker& worker) {
+  std::vector<int> partitions;
+  std::vector<clients::Producer::Destination> destinations;
+  for (const kafka::Partition* partition : partitions_) {
+    partitions.push_back(partition->index);
+    destinations.push_back({partition->index});
+  }
+  return std::make_unique<Client>(*this, worker, partitions, destinations);
+}
+
+}  // namespace mirrorlab::mirror

@@ -1,0 +1,188 @@
+#include "models/pipeline/pipeline.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/format.hpp"
+#include "models/kafka/cluster.hpp"
+#include "models/pipeline/task.hpp"
+#include "models/pipeline/worker.hpp"
+
+namespace mirrorlab::pipeline {
+
+Pipeline::Pipeline(models::World& world, const mirrorlab::Pipeline& spec, kafka::Cluster& target,
+                   const core::Config& core, settings::ProducerConfig producer)
+    : world_(world),
+      spec_(spec),
+      target_(target),
+      core_config_(core),
+      producer_config_(std::move(producer)),
+      seats_(spec.workers),
+      agenda_(world.loop) {
+  for (Seat& seat : seats_) seat.host = &world.add_host(spec.site, spec.host);
+}
+
+Pipeline::~Pipeline() = default;
+
+void Pipeline::end_workers() { seats_.clear(); }
+
+int Pipeline::add_topic(std::string name) {
+  topics_.push_back(std::move(name));
+  return static_cast<int>(topics_.size()) - 1;
+}
+
+core::TaskId Pipeline::add_task(int sources) {
+  layouts_.push_back({sources});
+  statuses_.emplace_back();
+  return tasks() - 1;
+}
+
+void Pipeline::add_lane(Lane lane) {
+  TaskLayout& layout = layouts_[lane.task];
+  if (lane.producer >= std::ssize(layout.producers)) layout.producers.resize(lane.producer + 1);
+  auto& destinations = layout.producers[lane.producer];
+  lane.destination = static_cast<int>(destinations.size());
+  destinations.push_back({lane.target->index, lane.topic});
+  layout.lanes.push_back(static_cast<int>(lanes_.size()));
+  lanes_.push_back(lane);
+}
+
+void Pipeline::start(sim::Callback on_failure) {
+  on_failure_ = std::move(on_failure);
+  for (int worker = 0; worker < spec_.workers; ++worker) launch(worker);
+}
+
+void Pipeline::launch(int worker) {
+  Seat& seat = seats_[worker];
+  if (seat.process || seat.kept_down > 0) return;
+  seat.process = std::make_unique<Worker>(*this, worker, *seat.host, seat.lives++);
+  on_worker_started(*seat.process);
+}
+
+void Pipeline::exit(int worker, bool cleanly) {
+  Seat& seat = seats_[worker];
+  if (!seat.process) return;
+  on_worker_ended(*seat.process, cleanly);
+  seat.process.reset();
+  seat.stopping = false;
+  agenda_.after({}, [this, worker] { launch(worker); });
+}
+
+void Pipeline::crash(int worker) {
+  ++seats_[worker].kept_down;
+  exit(worker, false);
+}
+
+void Pipeline::shut_down(int worker) {
+  Seat& seat = seats_[worker];
+  ++seat.kept_down;
+  if (!seat.process || std::exchange(seat.stopping, true)) return;
+  if (seat.process->assigned().empty()) return exit(worker, true);
+  on_worker_stopping(*seat.process);
+  seat.process->stop_all_tasks();
+}
+
+void Pipeline::restart(int worker) {
+  --seats_[worker].kept_down;
+  launch(worker);
+}
+
+void Pipeline::task_started(core::TaskId task, const Worker& worker) {
+  TaskStatus& status = statuses_[task];
+  if (status.worker) {
+    ++stats_.restarts;
+    world_.journal.sample("task_restarted", worker.name(), [&] {
+      return fmt::format("{} starts again from its last commit, {} behind", task_name(task),
+                         counted(uncommitted(task), "record"));
+    });
+  }
+  status = {worker.index()};
+}
+
+void Pipeline::task_failed(core::TaskId task, const Worker& worker, const std::string& error, Budget spent) {
+  statuses_[task].failed = true;
+  record_failure(worker, {world_.now(), task_name(task), error, spent}, 1);
+}
+
+void Pipeline::record_failure(const Worker& worker, Failure failure, int tasks) {
+  stats_.failures += tasks;
+  world_.journal.record(failure.spent == Budget::heap ? "out_of_memory" : "task_failed", worker.name(),
+                        fmt::format("{} FAILED: {}", failure.who, failure.error));
+  if (!stats_.first_failure) stats_.first_failure = std::move(failure);
+  on_failure_();
+}
+
+void Pipeline::task_stopped(core::TaskId task, Worker& worker) {
+  on_task_stopped(task, worker);
+  if (seats_[worker.index()].stopping && worker.assigned().empty()) exit(worker.index(), true);
+}
+
+void Pipeline::out_of_memory(Worker& worker) {
+  int ended = 0;
+  for (const core::TaskId task : worker.assigned()) ended += std::exchange(statuses_[task].failed, true) ? 0 : 1;
+  const auto limit = format_bytes(static_cast<double>(worker.heap().limit()));
+  const auto error = producer_config_.client.is_java()
+                         ? fmt::format("java.lang.OutOfMemoryError: Java heap space ({})", limit)
+                         : fmt::format("Out of memory: Killed process ({})", limit);
+  const int index = worker.index();
+  record_failure(worker, {world_.now(), fmt::format("Worker {}", index + 1), error, Budget::heap}, std::max(ended, 1));
+  crash(index);
+  if (core_config_.restart_after)
+    agenda_.after(std::max<Duration>(*core_config_.restart_after, 1s), [this, index] { restart(index); });
+}
+
+Bytes Pipeline::largest_heap() const {
+  Bytes largest = 0;
+  for (const Seat& seat : seats_) largest = std::max(largest, seat.process ? seat.process->heap().live() : 0);
+  return largest;
+}
+
+bool Pipeline::is_running(core::TaskId task) const {
+  const auto worker = statuses_[task].worker;
+  const Worker* process = worker ? seats_[*worker].process.get() : nullptr;
+  const Task* instance = process != nullptr ? process->task(task) : nullptr;
+  return instance != nullptr && instance->running();
+}
+
+Count Pipeline::backlog(core::TaskId task) const {
+  if (!is_running(task)) return uncommitted(task);
+  const Task& instance = *seats_[statuses_[task].worker.value_or(0)].process->task(task);
+  return instance.before_producers() + instance.in_producers();
+}
+
+Holdup Pipeline::holdup(core::TaskId task) const {
+  if (!is_running(task)) return {Cause::failure, Stage::task};
+  return seats_[statuses_[task].worker.value_or(0)].process->task(task)->holdup();
+}
+
+bool Pipeline::has_work() const {
+  for (core::TaskId task = 0; task < tasks(); ++task) {
+    if (backlog(task) > 0) return true;
+  }
+  bool any = false;
+  for_each_outstanding([&](int /*lane*/, const Origin& /*origin*/) { any = true; });
+  return any;
+}
+
+void Pipeline::for_each_outstanding(const std::function<void(int lane, const Origin&)>& visit) const {
+  for (core::TaskId task = 0; task < tasks(); ++task) {
+    const VisitPiece visit_piece = [&](const kafka::Piece& piece) {
+      visit(lane_of(task, piece), piece.records.origin);
+    };
+    if (!is_running(task)) for_each_uncommitted(task, visit_piece);
+    for (const Seat& seat : seats_) {
+      if (const Task* instance = seat.process ? seat.process->task(task) : nullptr)
+        instance->for_each_held(visit_piece);
+    }
+  }
+  // With acks below all, a record can be acknowledged and not yet committed.
+  for (int lane = 0; lane < std::ssize(lanes_); ++lane) {
+    const kafka::Partition& target = *lanes_[lane].target;
+    for (const kafka::Piece& piece : target.log->pieces(target.committed, target.log->end()))
+      visit(lane, piece.records.origin);
+  }
+}
+
+}  // namespace mirrorlab::pipeline

@@ -1,0 +1,166 @@
+#include "models/pipeline/worker.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/format.hpp"
+#include "models/kafka/cluster.hpp"
+#include "models/pipeline/pipeline.hpp"
+#include "models/pipeline/task.hpp"
+
+namespace mirrorlab::pipeline {
+
+// Carries out one of the core's actions.
+struct Worker::Performer {
+  Worker& worker;
+  core::TaskId id;
+  core::Generation generation;
+
+  [[nodiscard]] Task& task() const { return *worker.tasks_.at(id); }
+  [[nodiscard]] Pipeline& pipeline() const { return worker.pipeline_; }
+  [[nodiscard]] models::Journal& journal() const { return pipeline().world().journal; }
+
+  void operator()(const core::action::Open& /*open*/) const {
+    worker.tasks_[id] = std::make_unique<Task>(worker, id, generation);
+    pipeline().task_started(id, worker);
+    worker.store_->catch_up([*this] {
+      const Task* current = worker.task(id);
+      if (current != nullptr && current->generation() == generation) task().open();
+    });
+  }
+  void operator()(const core::action::Poll& poll) const { task().poll(poll.timeout); }
+  void operator()(const core::action::Send& /*send*/) const { task().send(); }
+  void operator()(const core::action::ReadEndOffsets& /*read*/) const { task().read_end_offsets(); }
+  void operator()(const core::action::Close& close) const { task().close(close.timeout); }
+
+  void operator()(const core::action::Commit& commit) const {
+    worker.store_->store(id, commit.positions, [*this, number = commit.commit] {
+      worker.post({id, generation, core::event::Committed{number}});
+    });
+  }
+  void operator()(const core::action::CommitEnded& ended) const {
+    PipelineStats& stats = pipeline().stats();
+    stats.commit_duration_max = std::max(stats.commit_duration_max.value_or(Duration{}), ended.took);
+    if (ended.error.empty()) return;
+    ++stats.commit_failures;
+    journal().sample("commit_failed", worker.name(),
+                     [&] { return fmt::format("{}: {}", pipeline().task_name(id), ended.error); });
+  }
+
+  void operator()(const core::action::TaskFailed& failed) const {
+    task().begin_ending();
+    pipeline().task_failed(id, worker, failed.error, task().first_spent());
+  }
+  void operator()(const core::action::TaskStopped& /*stopped*/) const {
+    // Whoever hears of it may end this process, so not from within the core's turn.
+    worker.agenda_.after({}, [*this] {
+      worker.assigned_.erase(id);
+      pipeline().task_stopped(id, worker);
+    });
+  }
+  void operator()(const core::action::RecordsSkipped& skipped) const {
+    PipelineStats& stats = pipeline().stats();
+    stats.records_skipped += skipped.span.count;
+    if (!stats.first_skip)
+      stats.first_skip = {worker.host_.now(), pipeline().task_name(id), skipped.error, task().first_spent()};
+    journal().sample("records_skipped", worker.name(), [&] {
+      return fmt::format("{} dropped {} (errors.tolerance=all): {}", pipeline().task_name(id),
+                         counted(skipped.span.count, "record"), skipped.error);
+    });
+  }
+  void operator()(const core::action::LagMeasured& measured) const { pipeline().lag_measured(id, measured.records); }
+  void operator()(const core::action::LagMeasurementTimedOut& /*timed_out*/) const {
+    journal().sample("lag_measurement_timed_out", worker.name(), [&] {
+      return pipeline().task_name(id) +
+             " copied nothing for replication.records.lag.end.offset.timeout.ms: TimeoutException: Failed to get "
+             "offsets by times";
+    });
+  }
+};
+
+namespace {
+
+Bytes memory_limit(const Pipeline& pipeline) {
+  const HostSpec& host = pipeline.spec().host;
+  return pipeline.producer_config().client.is_java() ? host.heap : host.memory;
+}
+
+}  // namespace
+
+Worker::Worker(Pipeline& pipeline, int index, sim::Host& host, int life)
+    : pipeline_(pipeline),
+      index_(index),
+      host_(host),
+      life_(life),
+      core_(pipeline.core_config()),
+      heap_(host, memory_limit(pipeline), pipeline.producer_config().client.is_java(), pipeline.spec().costs,
+            pipeline.stats(), [this] { pipeline_.out_of_memory(*this); }),
+      deadline_timer_(host.gate,
+                      [this] {
+                        core_.handle_deadline(host_.now(), actions_);
+                        dispatch();
+                      }),
+      agenda_(host.gate) {
+  store_ = pipeline.make_store(*this);
+}
+
+Worker::~Worker() = default;
+
+std::string Worker::name() const { return fmt::format("{}/{}", pipeline_.spec().name, index_ + 1); }
+
+clients::Placement Worker::place(const kafka::Cluster& cluster, const std::string& role) {
+  const auto stream = fmt::format("{} life {} {} {}", name(), life_, role, clients_made_[role]++);
+  return {pipeline_.world(), host_, pipeline_.spec().host, cluster.addresses(), stream, pipeline_.spec().name};
+}
+
+const Task* Worker::task(core::TaskId task) const {
+  const auto found = tasks_.find(task);
+  return found == tasks_.end() ? nullptr : found->second.get();
+}
+
+void Worker::start_task(core::TaskId task) {
+  assigned_.insert(task);
+  core::event::Start start;
+  for (int partition = 0; partition < pipeline_.layout(task).sources; ++partition)
+    start.partitions.push_back(partition);
+  post({task, 0, std::move(start)});
+}
+
+void Worker::stop_task(core::TaskId task) {
+  if (const auto found = tasks_.find(task); found != tasks_.end()) found->second->begin_ending();
+  post({task, 0, core::event::Stop{}});
+}
+
+void Worker::stop_all_tasks() {
+  for (const core::TaskId task : assigned_) stop_task(task);
+}
+
+void Worker::task_closed(core::TaskId task) {
+  const auto generation = tasks_.at(task)->generation();
+  tasks_.erase(task);
+  post({task, generation, core::event::Closed{}});
+}
+
+void Worker::post(core::Event event) {
+  events_.push_back(std::move(event));
+  dispatch();
+}
+
+// Actions cause events, and events actions. Each waits its turn, so the core is never entered twice.
+void Worker::dispatch() {
+  if (std::exchange(dispatching_, true)) return;
+  for (std::size_t next = 0;; ++next) {
+    for (const core::Action& action : actions_)
+      std::visit(Performer{*this, action.task, action.generation}, action.what);
+    actions_.clear();
+    if (next == events_.size()) break;
+    core_.handle(host_.now(), events_[next], actions_);
+  }
+  events_.clear();
+  dispatching_ = false;
+  deadline_timer_.set_by(core_.next_deadline().value_or(never));
+}
+
+}  // namespace mirrorlab::pipeline

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "models/clients/channel.hpp"
+#include "models/pipeline/heap.hpp"
+#include "models/pipeline/ports.hpp"
+#include "replicator/core/worker.hpp"
+
+namespace mirrorlab::kafka {
+class Cluster;
+}
+
+namespace mirrorlab::pipeline {
+
+class Pipeline;
+class Task;
+
+// One life of a worker's process: the simulation's driver of the replication core.
+class Worker {
+ public:
+  Worker(Pipeline& pipeline, int index, sim::Host& host, int life);
+  ~Worker();
+
+  void start_task(core::TaskId task);
+  void stop_task(core::TaskId task);
+  void stop_all_tasks();
+  // Those that were started and have not finished stopping, failed ones included.
+  [[nodiscard]] const std::set<core::TaskId>& assigned() const { return assigned_; }
+  [[nodiscard]] const Task* task(core::TaskId task) const;
+
+  [[nodiscard]] Pipeline& pipeline() const { return pipeline_; }
+  [[nodiscard]] int index() const { return index_; }
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] sim::Host& host() const { return host_; }
+  [[nodiscard]] Heap& heap() { return heap_; }
+  // Where a new client of this worker runs.
+  clients::Placement place(const kafka::Cluster& cluster, const std::string& role);
+
+  void post(core::Event event);
+  void task_closed(core::TaskId task);
+
+ private:
+  struct Performer;
+  void dispatch();
+
+  Pipeline& pipeline_;
+  int index_;
+  sim::Host& host_;
+  int life_;
+  std::map<std::string, int> clients_made_;
+  core::Worker core_;
+  std::vector<core::Event> events_;
+  std::vector<core::Action> actions_;
+  bool dispatching_ = false;
+  Heap heap_;
+  std::unique_ptr<PositionStore> store_;
+  std::set<core::TaskId> assigned_;
+  std::map<core::TaskId, std::unique_ptr<Task>> tasks_;
+  sim::Timer deadline_timer_;
+  sim::Agenda agenda_;
+};
+
+}  // namespace mirrorlab::pipeline
