@@ -1,0 +1,81 @@
+#include "testbed/engine/observer.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace mirrorlab::engine {
+namespace {
+
+constexpr std::size_t samples_a_second = 10;
+
+explain::TaskOutcome blank_outcome(const pipeline::Pipeline& pipeline, int task) {
+  std::set<int> sources;
+  std::set<int> targets;
+  for (const int index : pipeline.layout(task).lanes) {
+    const pipeline::Lane& lane = pipeline.lanes()[index];
+    if (lane.source_partition != nullptr) sources.insert(lane.source_partition->brokers.front());
+    targets.insert(lane.target->brokers.front());
+  }
+  return {.source_brokers = static_cast<int>(sources.size()), .target_brokers = static_cast<int>(targets.size())};
+}
+
+}  // namespace
+
+Observer::Observer(Testbed& bed, int pipeline)
+    : bed_(bed),
+      number_(pipeline),
+      pipeline_(*bed.pipelines[pipeline]),
+      random_(bed.world.random.fork("observer " + pipeline_.spec().name)),
+      busy_times_(pipeline_.spec().workers),
+      holdup_timer_(bed.loop, [this] { charge_holdups(); }) {
+  for (int task = 0; task < pipeline_.tasks(); ++task) tasks_.push_back(blank_outcome(pipeline_, task));
+  holdup_timer_.set(Instant{bed.scenario.warmup});
+}
+
+// At random moments, as a profiler samples: fixed ones would fall in step with the ticks of the load.
+void Observer::charge_holdups() {
+  for (int task = 0; task < pipeline_.tasks(); ++task) {
+    const Count waiting = pipeline_.backlog(task);
+    const Holdup holdup = waiting > 0 ? pipeline_.holdup(task) : Holdup{};
+    if (holdup.cause != Cause::none) tasks_[task].holdups[holdup] += static_cast<double>(waiting);
+  }
+  const Duration mean_gap = std::clamp<Duration>((bed_.scenario.duration - bed_.scenario.warmup) / 1000, 1ms, 100ms);
+  const Instant next = bed_.now() + random_.between(mean_gap / 2, mean_gap * 3 / 2);
+  if (next <= bed_.loads_end()) holdup_timer_.set(next);
+}
+
+void Observer::measure_cpu() {
+  for (int worker = 0; worker < pipeline_.spec().workers; ++worker) {
+    sim::Cpu& cpu = pipeline_.host(worker).cpu;
+    auto& times = busy_times_[worker];
+    times.push_back(cpu.busy_time());
+    if (times.size() > samples_a_second + 1) times.pop_front();
+    double& peak = pipeline_.stats().cpu_peak;
+    peak = std::max(peak, to_seconds(times.back() - times.front()) / cpu.cores());
+  }
+}
+
+audit::Reading Observer::sample(bool sources_finished) {
+  const audit::Reading reading = bed_.audit.sample(bed_.now(), number_);
+  measure_cpu();
+  if (bed_.now() <= bed_.loads_end()) {
+    for (int task = 0; task < pipeline_.tasks(); ++task) tasks_[task].failed = pipeline_.status(task).failed;
+  }
+  const bool drained = sources_finished && (reading.lag == 0 || !pipeline_.has_work());
+  drained_at_ = drained ? std::optional(drained_at_.value_or(bed_.now())) : std::nullopt;
+  return reading;
+}
+
+explain::Outcome Observer::conclude(std::optional<audit::FaultWindow> faults) const {
+  std::vector<audit::Outstanding> outstanding;
+  pipeline_.for_each_outstanding([&](int lane, const Origin& origin) { outstanding.push_back({lane, origin}); });
+  explain::Outcome outcome{bed_.audit.conclude(bed_.now(), number_, outstanding, faults), pipeline_.stats(), tasks_};
+  for (int task = 0; task < pipeline_.tasks(); ++task) {
+    outcome.tasks[task].worker = pipeline_.status(task).worker;
+    outcome.tasks[task].failed = tasks_[task].failed || pipeline_.status(task).failed;
+  }
+  if (drained_at_ && outcome.audit.total.pending == 0) outcome.drain_time = to_seconds(*drained_at_ - bed_.loads_end());
+  return outcome;
+}
+
+}  // namespace mirrorlab::engine

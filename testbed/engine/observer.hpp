@@ -1,0 +1,35 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "testbed/engine/testbed.hpp"
+#include "testbed/explain/outcome.hpp"
+
+namespace mirrorlab::engine {
+
+// Watches one pipeline through a run, and gathers its outcome.
+class Observer {
+ public:
+  Observer(Testbed& bed, int pipeline);
+
+  // Ten times a second. `sources_finished` means that the loads will add nothing more.
+  audit::Reading sample(bool sources_finished);
+  [[nodiscard]] explain::Outcome conclude(std::optional<audit::FaultWindow> faults) const;
+
+ private:
+  void charge_holdups();
+  void measure_cpu();
+
+  Testbed& bed_;
+  int number_;
+  pipeline::Pipeline& pipeline_;
+  Random random_;
+  std::vector<explain::TaskOutcome> tasks_;
+  std::vector<std::deque<Duration>> busy_times_;  // By worker, over the last second.
+  std::optional<Instant> drained_at_;
+  sim::Timer holdup_timer_;
+};
+
+}  // namespace mirrorlab::engine

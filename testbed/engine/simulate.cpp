@@ -1,0 +1,110 @@
+#include "testbed/engine/simulate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "base/format.hpp"
+#include "testbed/engine/faults.hpp"
+#include "testbed/engine/metrics.hpp"
+#include "testbed/engine/observer.hpp"
+#include "testbed/engine/timeline.hpp"
+#include "testbed/explain/limits.hpp"
+
+namespace mirrorlab::engine {
+namespace {
+
+constexpr Duration sample_period = 100ms;
+
+class Run {
+ public:
+  Run(const Scenario& scenario, const Progress& progress)
+      : bed_(scenario),
+        loads_(bed_),
+        faults_(bed_, loads_),
+        timeline_(bed_),
+        progress_(progress),
+        timer_(bed_.loop, [this] { on_sample(); }) {
+    for (int pipeline = 0; pipeline < std::ssize(bed_.pipelines); ++pipeline) {
+      observers_.emplace_back(bed_, pipeline);
+      bed_.pipelines[pipeline]->start([this] {
+        if (bed_.scenario.stop_on_failure) bed_.loop.stop();
+      });
+    }
+  }
+
+  Result run() {
+    timer_.set_now();
+    bed_.loop.run();
+    sample(true);
+    return result();
+  }
+
+ private:
+  void sample(bool last) {
+    std::vector<audit::Reading> readings;
+    for (Observer& observer : observers_) readings.push_back(observer.sample(loads_.finished()));
+    timeline_.add(readings, last);
+  }
+
+  [[nodiscard]] bool all_is_done() const {
+    return loads_.finished() && faults_.finished() &&
+           std::ranges::none_of(bed_.pipelines, &pipeline::Pipeline::has_work);
+  }
+
+  void on_sample() {
+    const Instant limit = bed_.loads_end() + bed_.scenario.drain;
+    // The loads' last tick falls on the same instant, and counts.
+    if (bed_.loop.next_due() == bed_.now()) return timer_.set_now();
+    if (bed_.now() >= limit || all_is_done()) return bed_.loop.stop();
+    sample(false);
+    if (progress_ && bed_.now().time_since_epoch() % 1s == 0s) progress_(bed_.now());
+    timer_.set(std::min(bed_.now() + sample_period, limit));
+  }
+
+  Result result() {
+    const Scenario& scenario = bed_.scenario;
+    Result result{.scenario = scenario.name, .seed = scenario.seed};
+    result.events = bed_.world.journal.events();
+    result.timeline = timeline_.series();
+    result.warnings = scenario.warnings;
+    result.not_modelled = explain::not_modelled(scenario);
+    result.run = {.simulated_time = to_seconds(bed_.now()), .requests = bed_.world.requests};
+    for (std::size_t index = 0; index < observers_.size(); ++index) {
+      const explain::Outcome outcome = observers_[index].conclude(faults_.window());
+      const Pipeline& spec = scenario.pipelines[index];
+      add_pipeline(result, *bed_.pipelines[index], outcome);
+      result.explanations.emplace_back(spec.name, explain::explain(scenario, spec, outcome, result.events));
+    }
+    for (const auto& cluster : bed_.clusters) add_cluster(result, *cluster);
+    add_caveats(result.warnings);
+    result.expectations = judge(scenario.expectations, result);
+    return result;
+  }
+
+  void add_caveats(std::vector<std::string>& warnings) const {
+    if (bed_.now() < bed_.loads_end()) {
+      warnings.push_back(fmt::format("stop_on_failure ended the run at {}, so rates and slopes cover only part of it",
+                                     format_seconds(to_seconds(bed_.now()))));
+    }
+    for (std::string& warning : loads_.warnings()) warnings.push_back(std::move(warning));
+    if (const auto left_out = bed_.world.journal.left_out(); left_out > 0) {
+      warnings.push_back(counted(left_out, "event") + " of kinds that had already occurred often are left out");
+    }
+  }
+
+  Testbed bed_;
+  Loads loads_;
+  Faults faults_;
+  Timeline timeline_;
+  std::deque<Observer> observers_;
+  const Progress& progress_;
+  sim::Timer timer_;
+};
+
+}  // namespace
+
+Result simulate(const Scenario& scenario, const Progress& progress) { return Run(scenario, progress).run(); }
+
+}  // namespace mirrorlab::engine

@@ -1,0 +1,32 @@
+#include "testbed/explain/limits.hpp"
+
+#include <algorithm>
+
+namespace mirrorlab::explain {
+namespace {
+
+template <typename Spec>
+bool has(const Scenario& scenario) {
+  return std::ranges::any_of(scenario.pipelines,
+                             [](const Pipeline& pipeline) { return std::holds_alternative<Spec>(pipeline.spec); });
+}
+
+}  // namespace
+
+std::vector<std::string> not_modelled(const Scenario& scenario) {
+  std::vector<std::string> limits{"validation against live Kafka (CPU and GC costs are assumed)",
+                                  "TLS",
+                                  "TCP slow start",
+                                  "controller failure",
+                                  "loss of unflushed data",
+                                  "start-up time of brokers and workers"};
+  if (has<MirrorSpec>(scenario)) {
+    limits.insert(limits.end(), {"workers losing their group coordinator", "heartbeats, checkpoints and offset syncs"});
+  }
+  if (has<CdcSpec>(scenario)) {
+    limits.emplace_back("IBM CDC's internals (its bookmark and producer defaults are assumed)");
+  }
+  return limits;
+}
+
+}  // namespace mirrorlab::explain

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "experiment/scenario.hpp"
+
+namespace mirrorlab::explain {
+
+// What the simulation of this scenario leaves out, or has not been held against.
+std::vector<std::string> not_modelled(const Scenario& scenario);
+
+}  // namespace mirrorlab::explain
