@@ -4,6 +4,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka>=2.0)
+find_package(Threads REQUIRED)
 
 # SimGrid's pkg-config file carries its own build's compiler flags, so only the library is taken.
 find_library(SIMGRID_LIBRARY simgrid REQUIRED)
