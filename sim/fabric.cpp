@@ -26,6 +26,7 @@ class Fabric::State {
   State(Loop& loop, int sites, const std::deque<Host>& hosts, const std::deque<Link>& links) : loop_(loop) {
     ensure(!s4u::Engine::has_instance(), "a process runs one simulation");
     engine_ = new s4u::Engine("mirrorlab");  // Lives as long as the process, as SimGrid requires.
+    xbt_log_control_set("root.threshold:warning");
     // The default model multiplies latency by 13 and charges acknowledgements to the way back.
     s4u::Engine::set_config("network/model:CM02");
     s4u::Engine::set_config("network/crosstraffic:0");
