@@ -52,7 +52,8 @@ struct Topic {
   std::vector<std::vector<int>>
       assignment;  // By partition: up to 32 broker indices from 0, the preferred leader first.
   settings::TopicConfig config;
-  bool internal = false;  // A pipeline's own bookkeeping, left out of the cluster's metrics.
+  bool internal = false;      // A pipeline's own bookkeeping, left out of the cluster's metrics.
+  settings::Entries entries;  // Its own config as written, for a real broker.
 };
 
 struct Cluster {
@@ -63,6 +64,7 @@ struct Cluster {
   Costs costs;
   settings::BrokerConfig config;
   std::vector<Topic> topics;  // The user's, then those that mirrors create, then internal ones.
+  settings::Entries entries;  // The brokers' config as written. It may hold secrets.
 };
 
 struct RateStep {
@@ -102,6 +104,7 @@ struct MirrorSpec {
   settings::MirrorConfig config;
   std::vector<TopicRoute> routes;  // Never empty.
   int offsets_topic = 0;           // On the target.
+  settings::MirrorInput written;   // For a real replicator. It may hold secrets.
 };
 
 struct CdcSpec {
@@ -110,6 +113,7 @@ struct CdcSpec {
   settings::ProducerConfig producer;
   core::Config core;
   bool wait_on_full_queue = false;  // librdkafka alone: wait, rather than end the subscription.
+  settings::Entries entries;        // The producer's config as written. It may hold secrets.
 };
 
 struct Pipeline {

@@ -68,6 +68,7 @@ class ClusterReader {
     auto entries = read_config_files(reading_, section_.find("config_file"));
     for (auto& entry : entries_of(section_.find("config"))) entries.push_back(std::move(entry));
     cluster_.config = settings::resolve_broker(version(), entries, reading_.warnings);
+    cluster_.entries = std::move(entries);
     read_topics();
   }
 

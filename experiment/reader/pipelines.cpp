@@ -96,6 +96,7 @@ MirrorSpec read_mirror(Reading& reading, const Section& section, int site) {
   if (const auto* node = section.find("restart_after")) mirror.config.core.restart_after = read_restart_after(*node);
   settings::check_replication_factors(mirror.config, clusters[mirror.from].brokers, clusters[mirror.to].brokers,
                                       input.where, reading.warnings);
+  mirror.written = std::move(input);
   return mirror;
 }
 
@@ -104,7 +105,8 @@ CdcSpec read_cdc(Reading& reading, const Section& section) {
   auto entries = read_config_files(reading, section.find("config_file"));
   for (auto& entry : entries_of(section.find("producer"))) entries.push_back(std::move(entry));
   CdcSpec cdc{.producer = settings::resolve_producer(client, entries, reading.warnings),
-              .core = {.commit_interval = assumed_bookmark_interval, .commit_on_failure = false}};
+              .core = {.commit_interval = assumed_bookmark_interval, .commit_on_failure = false},
+              .entries = entries};
   if (const auto* node = section.find("bookmark_interval")) cdc.core.commit_interval = positive_duration_of(*node);
   if (const auto* node = section.find("restart_after")) cdc.core.restart_after = read_restart_after(*node);
   if (const auto* node = section.find("queue_full")) {

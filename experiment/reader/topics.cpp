@@ -59,6 +59,7 @@ int add_topic(Reading& reading, int cluster, Topic topic, TopicNotes notes) {
   const int index = static_cast<int>(topics.size());
   if (!topic.internal) claim_name(known, topics, topic.name, notes.where);
   claim_partitions(reading, cluster, static_cast<int>(topic.assignment.size()), notes.where);
+  topic.entries = notes.entries;
   topics.push_back(std::move(topic));
   known.topics.push_back(std::move(notes));
   return index;
