@@ -63,4 +63,15 @@ std::string_view name_of(CostOrigin origin) {
   return "assumed";
 }
 
+Duration compression_cost(const Costs& costs, settings::Compression compression) {
+  switch (compression) {
+    case settings::Compression::none: break;
+    case settings::Compression::gzip: return costs.gzip;
+    case settings::Compression::snappy: return costs.snappy;
+    case settings::Compression::lz4: return costs.lz4;
+    case settings::Compression::zstd: return costs.zstd;
+  }
+  return {};
+}
+
 }  // namespace mirrorlab

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/units.hpp"
+#include "settings/client_config.hpp"
 
 namespace mirrorlab {
 
@@ -55,6 +56,9 @@ struct NamedCost {
 std::span<const NamedCost> named_costs();
 Costs default_costs();
 std::string_view name_of(CostOrigin origin);
+
+// For a megabyte.
+Duration compression_cost(const Costs& costs, settings::Compression compression);
 
 constexpr Duration cost_of_bytes(Duration per_megabyte, Bytes size) {
   return scaled(per_megabyte, static_cast<double>(size) / 1e6);

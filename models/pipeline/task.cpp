@@ -14,17 +14,6 @@ core::Span span_of(const kafka::Piece& piece) {
   return {piece.source, piece.offset, piece.end() - 1, piece.count(), piece.records.payload()};
 }
 
-Duration compression_cost(const Costs& costs, settings::Compression compression) {
-  switch (compression) {
-    case settings::Compression::none: break;
-    case settings::Compression::gzip: return costs.gzip;
-    case settings::Compression::snappy: return costs.snappy;
-    case settings::Compression::lz4: return costs.lz4;
-    case settings::Compression::zstd: return costs.zstd;
-  }
-  return {};
-}
-
 }  // namespace
 
 Task::Task(Worker& worker, core::TaskId id, core::Generation generation)
