@@ -198,7 +198,7 @@ void explain_pace(Subject& subject) {
   if (!outcome.keeps_up()) return falls_behind(subject);
   const audit::Tally& task = outcome.audit.tasks[outcome.worst_task()];
   subject.say(fmt::format(
-      "It keeps up: {} arrive, {} are delivered, and the lag is not growing at the end.{}",
+      "It keeps up: its lag is not growing at the end. On average {} arrived and {} got through.{}",
       format_rate(subject.total.offered), format_rate(subject.total.throughput),
       outcome.tasks.size() > 1
           ? fmt::format(" The worst is {}, with {}, up to {} behind.", subject.task_name(outcome.worst_task()),
