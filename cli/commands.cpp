@@ -4,12 +4,14 @@ namespace mirrorlab::cli {
 
 // Each is defined in the file of its name.
 Command run_command();
+Command budget_command();
 Command list_command();
 Command show_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
       run_command(),
+      budget_command(),
       list_command(),
       show_command(),
   };
