@@ -12,7 +12,7 @@ mirrorlab_folder(replicator/core USES ml_base PkgConfig::re2)
 mirrorlab_folder(settings USES ml_replicator_core)
 mirrorlab_folder(experiment USES ml_settings yaml-cpp nlohmann_json::nlohmann_json)
 include(cmake/bundle.cmake)
-mirrorlab_folder(replicator/live USES ml_experiment PkgConfig::rdkafka Threads::Threads)
+mirrorlab_folder(replicator/live USES ml_experiment PkgConfig::rdkafka PkgConfig::crypto Threads::Threads)
 mirrorlab_folder(sim USES ml_base SimGrid)
 mirrorlab_folder(models/kafka USES ml_sim ml_experiment)
 mirrorlab_folder(models/clients USES ml_models_kafka)
@@ -26,7 +26,7 @@ mirrorlab_folder(testbed/engine USES ml_testbed_figures ml_models_mirror ml_mode
 mirrorlab_folder(testbed/run USES ml_experiment)
 mirrorlab_folder(testbed/budget USES ml_testbed_run Threads::Threads)
 mirrorlab_folder(testbed/report USES ml_testbed_budget)
-mirrorlab_folder(cli USES ml_testbed_run ml_testbed_report Boost::program_options PROGRAM mirrorlab)
+mirrorlab_folder(cli USES ml_replicator_live ml_testbed_run ml_testbed_report Boost::program_options PROGRAM mirrorlab)
 
 target_compile_definitions(mirrorlab PRIVATE MIRRORLAB_VERSION="${PROJECT_VERSION}")
 add_dependencies(mirrorlab mirrorlab-engine)  # Started, never linked: only the engine loads SimGrid.

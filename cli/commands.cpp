@@ -7,6 +7,7 @@ Command run_command();
 Command budget_command();
 Command list_command();
 Command show_command();
+Command replicate_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
@@ -14,6 +15,7 @@ const std::vector<Command>& commands() {
       budget_command(),
       list_command(),
       show_command(),
+      replicate_command(),
   };
   return all;
 }
