@@ -45,13 +45,27 @@ bool connect_disables_idempotence(Version version) { return version >= Version{3
 ProducerConfig data_producer(const MirrorInput& input, const Assignments& given, Warnings& warnings) {
   const auto& keys = java_producer_keys();
   const auto version = mirror_maker_version(input);
-  Assignments all{imposed(keys.acks, "all", input.where), imposed(keys.max_in_flight, "1", input.where),
-                  imposed(keys.delivery_timeout, int_max, input.where), imposed(keys.max_block, long_max, input.where)};
+  Assignments all{imposed(keys.acks, "all", input.where), imposed(keys.delivery_timeout, int_max, input.where),
+                  imposed(keys.max_block, long_max, input.where)};
   if (version < Version{3, 0}) all.push_back(imposed(keys.request_timeout, int_max, input.where));
   if (connect_disables_idempotence(version)) {
     all.push_back(imposed(keys.idempotence, input.client.is_java() ? "false" : "true", input.where));
   }
+  if (!input.client.is_java()) {
+    // librdkafka's own limits would hold a gibibyte a task, and refuse records that MirrorMaker 2 copies.
+    for (const Key* key : {&keys.buffer_memory, &keys.max_request_size}) {
+      all.push_back(imposed(*key, std::string(*key->default_in(version)), input.where));
+    }
+  }
   all.insert(all.end(), given.begin(), given.end());
+
+  // One request in flight is how Connect keeps order. librdkafka sends one partition a request, so with idempotence
+  // to keep the order, that limit would only cost a round trip for each partition.
+  if (!input.client.is_java()) {
+    auto producer = build_producer(input.client, all, warnings);
+    if (producer.idempotent) return producer;
+  }
+  all.insert(all.begin(), imposed(keys.max_in_flight, "1", input.where));
   return build_producer(input.client, all, warnings);
 }
 

@@ -162,7 +162,7 @@ A.consumer.auto.offset.reset=none
 A.consumer.queued.min.messages=30)",
                              "librdkafka-2.10");
   EXPECT_TRUE(config.producer.idempotent);
-  EXPECT_EQ(config.producer.connection.max_in_flight, 1);
+  EXPECT_EQ(config.producer.connection.max_in_flight, 5);
   EXPECT_EQ(config.producer.delivery_timeout, 2'147'483'647ms);
   EXPECT_EQ(config.producer.buffer_memory, 2 * MiB);
   EXPECT_EQ(config.producer.connection.request_timeout, 300s);
