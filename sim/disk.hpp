@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include "base/units.hpp"
 #include "sim/meter.hpp"
@@ -12,25 +13,27 @@ class Disk {
  public:
   explicit Disk(BytesPerSecond rate) : rate_(rate) {}
 
-  Instant read(Instant now, Bytes size) {
-    const auto busy = transfer_time(size, rate_ / slowdown_);
-    meter_.add(now, busy);
-    free_at_ = std::min(std::max(free_at_, now) + busy, never);
-    return free_at_;
-  }
+  Instant read(Instant now, Bytes size);
 
   // The page cache absorbs a burst, so a writer waits only once the disk is behind. A real cache absorbs minutes of
   // overload; that would hide, in a short run, a disk that cannot keep up.
   Instant write(Instant now, Bytes size) { return std::max(now, read(now, size) - write_behind); }
 
-  void slow_by(double factor) { slowdown_ *= factor; }
+  // Of requests made from now on. Overlapping slowdowns multiply.
+  void slow_by(double factor, Instant until = never);
   [[nodiscard]] bool saturated(Instant now) const { return free_at_ > now + write_behind || meter_.saturated(now); }
 
  private:
+  struct Slowdown {
+    double factor;
+    Instant until;
+  };
   static constexpr Duration write_behind = 100ms;
 
+  Instant finish(Instant from, Duration work);
+
   BytesPerSecond rate_;
-  double slowdown_ = 1;
+  std::vector<Slowdown> slowdowns_;  // The first to end comes first.
   Instant free_at_;
   Meter meter_;
 };

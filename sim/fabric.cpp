@@ -38,6 +38,11 @@ class Fabric::State {
 #endif
   }
 
+  // SimGrid prints a backtrace for each transfer that is dropped while it runs.
+  ~State() {
+    for (auto& [key, transfer] : std::exchange(running_, {})) transfer.comm->cancel();
+  }
+
   void start(const Route& route, Bytes size, Callback done) {
     if (!driving_) {
       // SimGrid's clock stands still while it has nothing to do.

@@ -115,7 +115,11 @@ void Broker::shut_down() {
   ++kept_down_;
   if (!process_ || std::exchange(process_->shutting_down, true)) return;
   process_->agenda.after({}, [this] {
-    if (!config_.controlled_shutdown || host_.isolation.active()) return exit(true);
+    if (host_.isolation.active()) return exit(true);
+    if (!config_.controlled_shutdown) {
+      if (config_.zookeeper) cluster_.controller().close_session(index_);
+      return exit(true);
+    }
     cluster_.controller().begin_shutdown(index_);
     // It may go once the others have confirmed, with their heartbeats, that they know.
     process_->agenda.after(config_.zookeeper ? 4 * cluster_.spec().costs.metadata_delay : config_.heartbeat_interval,

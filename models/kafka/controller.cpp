@@ -82,6 +82,12 @@ void Controller::begin_shutdown(int broker) {
 
 void Controller::end_shutdown(int broker) { members_[broker].lease.cancel(); }
 
+void Controller::close_session(int broker) {
+  members_[broker].lease.cancel();
+  withdraw(broker);
+  publish(fmt::format("broker {} closed its ZooKeeper session", broker + 1));
+}
+
 void Controller::withdraw(int broker) {
   decisions_.push_back({.broker = broker, .live = false});
   for (Partition& partition : cluster_.partitions()) {

@@ -32,6 +32,8 @@ class Controller {
   void heartbeat(int broker);
   void begin_shutdown(int broker);
   void end_shutdown(int broker);
+  // Under ZooKeeper, a process that exits in good order is missed at once.
+  void close_session(int broker);
 
   bool alter_isr(Partition& partition, int version, ReplicaSet in_sync);
   // Moves each leadership to the next replica in sync. With `at_once`, every broker knows immediately.

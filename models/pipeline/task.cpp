@@ -140,6 +140,12 @@ void Task::on_room() {
 
 void Task::on_resend() { ++pipeline_.stats().batches_retried; }
 
+// The core fails a task only at its next poll or record, but from a failed send on it is bound to start again from its
+// last commit.
+bool Task::running() const {
+  return reader_ && !ending_ && (!has_failed_send_ || pipeline_.core_config().skip_failed_records);
+}
+
 Count Task::in_producers() const {
   Count records = 0;
   for (const auto& producer : producers_) records += producer.records();

@@ -27,7 +27,7 @@ class Task final : public clients::ProducerListener {
   void begin_ending() { ending_ = true; }
 
   [[nodiscard]] core::Generation generation() const { return generation_; }
-  [[nodiscard]] bool running() const { return reader_ && !ending_; }
+  [[nodiscard]] bool running() const;
   [[nodiscard]] Budget first_spent() const { return first_spent_; }
   [[nodiscard]] Count in_producers() const;
   [[nodiscard]] Count before_producers() const;

@@ -104,8 +104,8 @@ Faults::Remedy Faults::inflict(const Fault& fault) {
       broker->stall_replication(true);
       return [broker] { broker->stall_replication(false); };
     case FaultKind::disk_slow:
-      broker->host().disk.slow_by(fault.factor);
-      return [broker, &fault] { broker->host().disk.slow_by(1 / fault.factor); };
+      broker->host().disk.slow_by(fault.factor, bed_.now() + fault.lasts.value_or(forever));
+      return [] {};
     case FaultKind::link_cut: return silence(bed_.network.link(fault.link.value_or(0)).cut, bed_.now());
     case FaultKind::link_degrade: return degrade(fault);
     case FaultKind::worker_crash: pipeline->crash(member); return [pipeline, member] { pipeline->restart(member); };
