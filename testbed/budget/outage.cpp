@@ -14,6 +14,7 @@ namespace {
 
 constexpr Duration settling_time = 3s;
 constexpr Duration longest_hitch = 1s;
+constexpr Duration coarsest_tick = 200ms;
 constexpr Duration longest_recovery = 10min;
 
 double rate_at(const Load& load, Instant time) {
@@ -68,6 +69,21 @@ const Link* link_between(const Scenario& scenario, int one, int other) {
   return found == scenario.links.end() ? nullptr : &*found;
 }
 
+// A long trial is much quicker with a coarse tick. One tick stays a tenth of what the search resolves, and its records
+// stay a small part of the producer's buffer.
+Duration tick_for(const Subject& subject, Duration length) {
+  const auto& scenario = subject.scenario;
+  const auto& producer = subject.producer();
+  const Instant moment = busiest_moment(scenario);
+  double buffers_a_second = 0;
+  for (const auto& load : scenario.loads) {
+    const Count room = std::min(producer.buffer_records, producer.buffer_memory / load.record_size);
+    buffers_a_second += rate_at(load, moment) / static_cast<double>(std::max<Count>(room, 1));
+  }
+  const Duration coarsest = std::min({length / 2000, coarsest_tick, from_seconds(0.01 / buffers_a_second)});
+  return std::max(scenario.tick, coarsest);
+}
+
 // Writes one trial as overrides of the subject's scenario.
 class Script {
  public:
@@ -77,17 +93,18 @@ class Script {
     for (const auto& link : subject.scenario.links) slowest = std::max(slowest, link.rtt);
     const Instant busiest = busiest_moment(subject.scenario);
     begins_ = std::max(busiest.time_since_epoch() + settling_time + 20 * slowest, subject.scenario.warmup);
-    // Time enough for two requests to leave, however the records trickle in.
-    const double rate = std::max(total_rate_at(subject.scenario, busiest), 1.0);
-    hitch_ = std::min(2 * (std::max(from_seconds(1 / rate), subject.scenario.tick) + subject.producer().linger),
-                      longest_hitch);
   }
 
   void strike(const Take& take, Duration length) {
     set(fmt::format("seed={}", take.seed));
     begins_ += Random(take.seed, "onset").between(Duration{}, 1s) / 1us * 1us;
     length_ = length;
-    heartbeat_ = std::clamp<Duration>(length / 400, 5ms, 1s);
+    heartbeat_ = std::clamp<Duration>(length / 400, 5ms, 500ms);
+    const Duration tick = tick_for(subject_, length);
+    set("tick=" + yaml_time(tick));
+    // Time enough for two requests to leave, however the records trickle in.
+    const double rate = std::max(total_rate_at(subject_.scenario, Instant{begins_}), 1.0);
+    hitch_ = std::min(2 * (std::max(from_seconds(1 / rate), tick) + subject_.producer().linger), longest_hitch);
     switch (take.outage) {
       case Outage::leader_change: fault("leader_change", target_.name, begins_, length_, "propagation"); break;
       case Outage::broker_crash: kill_leader(take); break;
@@ -95,7 +112,7 @@ class Script {
       case Outage::under_min_isr: stop_follower(); break;
       case Outage::link_cut: cut_link(); break;
     }
-    if (take.onset == Onset::unconfirmed && !has_lone_replicas_) hold_followers();
+    if (take.onset == Onset::unconfirmed && !has_lone_replicas_) hold_followers(take.outage);
   }
 
   Staging finish(Duration tail) {
@@ -178,6 +195,11 @@ class Script {
     declare_topics(target_.brokers);
     fence_after(target_.config.session_timeout);
     configure("controlled.shutdown.enable", "true");
+    // From 3.7, a request that is caught waiting for followers hangs, which would spare the retries by luck.
+    set(path_to(target_.name, "kafka=3.6"));
+    // The follower is to rejoin as soon as it is back.
+    configure("replica.fetch.wait.max.ms", std::to_string(heartbeat_ / 1ms));
+    configure("replica.fetch.backoff.ms", std::to_string(heartbeat_ / 1ms));
     fault("broker_stop", broker(victim_.back()), begins_, length_);
   }
 
@@ -195,11 +217,13 @@ class Script {
   }
 
   // The first follower is the next leader. With acks=all it must get the batch, for that to be stored twice.
-  void hold_followers() {
+  void hold_followers(Outage outage) {
+    // A follower that is shutting down would still fetch.
+    const Duration lasts = hitch_ + (outage == Outage::under_min_isr ? heartbeat_ : Duration{});
     const bool awaits_all = subject_.producer().acks == settings::Acks::all;
     for (std::size_t place = awaits_all ? std::max<std::size_t>(victim_.size() - 1, 1) : 1; place < victim_.size();
          ++place) {
-      fault("follower_stall", broker(victim_[place]), begins_ - hitch_, hitch_);
+      fault("follower_stall", broker(victim_[place]), begins_ - hitch_, lasts);
     }
   }
 

@@ -81,7 +81,7 @@ class Search {
       step *= 4;
     }
     while (high - low > tolerance_at(high)) {
-      const Duration middle = rounded((low + high) / 2);
+      const Duration middle = std::max(rounded((low + high) / 2), finest_step);
       if (middle <= low) break;
       (survives(take, middle) ? low : high) = middle;
     }

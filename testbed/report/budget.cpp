@@ -17,8 +17,8 @@ using budget::Risks;
 using budget::Subject;
 using budget::Survival;
 
-constexpr std::string_view outage_row = "  {:<31}{:<17}{:<18}{:<18}{}";
-constexpr std::string_view risk_row = "  {:<31}{:<17}{:<18}{}";
+constexpr std::string_view outage_row = "  {:<32}{:<17}{:<18}{:<19}{}";
+constexpr std::string_view risk_row = "  {:<32}{:<17}{:<18}{}";
 
 // Kafka spells "no limit" as 2^31-1, of retries or of milliseconds.
 constexpr double endless_seconds = 2e6;
@@ -77,6 +77,7 @@ void add_verdict(Page& page, const Subject& subject, const Answer& answer) {
 
 void add_outages(Page& page, const Answer& answer) {
   page.gap();
+  page.unwrapped(fmt::format(risk_row, "", "", "", "Promised by the rule on"), Tone::heading);
   page.unwrapped(fmt::format(outage_row, "Outage", "Survives", "Then runs out", "retries x backoff", "timeout"),
                  Tone::heading);
   const auto& [product, timeout] = answer.rules;
