@@ -4,6 +4,17 @@
 #include <utility>
 
 namespace mirrorlab::clients {
+namespace {
+
+// Deadlines are checked once a second, so a finer record would only cost time.
+constexpr Duration arrival_step = 100ms;
+
+void note_arrival(OpenBatch& batch, Instant now) {
+  const Instant last = batch.arrivals.empty() ? batch.created : batch.arrivals.back().at;
+  if (now >= last + arrival_step) batch.arrivals.push_back({now, batch.count});
+}
+
+}  // namespace
 
 using kafka::batch_header_size;
 using kafka::Piece;
@@ -81,6 +92,7 @@ Count Accumulator::append(int partition, const Piece& piece, Instant now) {
       count = std::min({count, config_.buffer_records - records_, by_bytes});
       reserve(batch, count * piece.records.size);
     }
+    if (profile_.expiry == Expiry::by_message) note_arrival(batch, now);
     add(batch, count == piece.count() ? piece : piece.slice(taken, count));
     batch.last_append = now;
     taken += count;
@@ -135,6 +147,37 @@ std::vector<BatchPointer> Accumulator::split(OpenBatch& batch) {
   parts.back()->reserved = std::exchange(batch.reserved, 0);
   batch.done = true;
   return parts;
+}
+
+// A copy, since a slow broker may still hold the whole from an earlier attempt.
+BatchPointer Accumulator::part_of(const OpenBatch& batch, Count from, Count to) const {
+  auto part = std::make_shared<OpenBatch>(batch);
+  part->pieces.clear();
+  part->count = part->encoded = part->reserved = 0;
+  part->compressed_records = 0;
+  part->sequence.first += from;
+  Count before = 0;
+  for (const Piece& piece : batch.pieces) {
+    const Count skip = std::max<Count>(from - before, 0);
+    const Count take = std::min(to - before, piece.count()) - skip;
+    before += piece.count();
+    if (take <= 0) continue;
+    add(*part, piece.slice(skip, take));
+    part->reserved += take * piece.records.size;
+  }
+  std::erase_if(part->arrivals,
+                [&](const auto& one) { return one.records_before <= from || one.records_before >= to; });
+  for (auto& arrival : part->arrivals) arrival.records_before -= from;
+  return part;
+}
+
+BatchPointer Accumulator::cut_off_after(BatchPointer& batch, Instant instant) const {
+  const auto later = std::ranges::upper_bound(batch->arrivals, instant, {}, &OpenBatch::Arrival::at);
+  if (later == batch->arrivals.end()) return nullptr;
+  auto rest = part_of(*batch, later->records_before, batch->count);
+  rest->created = later->at;
+  batch = part_of(*batch, 0, later->records_before);
+  return rest;
 }
 
 }  // namespace mirrorlab::clients

@@ -20,6 +20,12 @@ struct OpenBatch : kafka::Batch {
   Bytes reserved = 0;
   Instant created;
   Instant last_append;
+  // Where each message has its own deadline: when the later records came, in steps.
+  struct Arrival {
+    Instant at;
+    Count records_before;
+  };
+  std::vector<Arrival> arrivals;
   bool sealed = false;
   bool done = false;
 
@@ -69,8 +75,11 @@ class Accumulator {
   void release(OpenBatch& batch);
   // New batches, packed with no hope of compression, in place of one that the broker found too large.
   std::vector<BatchPointer> split(OpenBatch& batch);
+  // Leaves in `batch` the records that had come by then, and returns the others, if any, as a batch of their own.
+  BatchPointer cut_off_after(BatchPointer& batch, Instant instant) const;
 
  private:
+  [[nodiscard]] BatchPointer part_of(const OpenBatch& batch, Count from, Count to) const;
   [[nodiscard]] BatchPointer begin_batch(int partition, const kafka::Records& first, Instant now) const;
   [[nodiscard]] Count room_in(const OpenBatch& batch, const kafka::Records& records) const;
   void add(OpenBatch& batch, const kafka::Piece& piece) const;

@@ -153,6 +153,8 @@ void ClusterClient::on_metadata(const Reply& reply) {
     }
   }
   failed_refreshes_ = 0;
+  // A routine refresh is no sign of trouble, and starts the count again.
+  if (now() >= updated_at_ + context_.config.metadata_max_age) unchanged_refreshes_ = 0;
   unchanged_refreshes_ = moved ? 0 : unchanged_refreshes_ + 1;
   updated_at_ = now();
   refresh_wanted_ = now() + context_.config.metadata_max_age;

@@ -1,15 +1,15 @@
 #include "models/clients/producer.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
-#include "base/format.hpp"
 #include "models/clients/backoff.hpp"
 
 namespace mirrorlab::clients {
 namespace {
+
+// By then the shortest back-off is all but certain, and each look costs a walk over the queues.
+constexpr Count most_looks_owed = 100;
 
 std::vector<int> column(const std::vector<Producer::Destination>& destinations, int Producer::Destination::*field) {
   std::vector<int> values;
@@ -51,7 +51,10 @@ Count Producer::send(int destination, const kafka::Piece& piece) {
   const Count taken = can_take ? accumulator_.append(destination, piece, client_.now()) : 0;
   if (taken > 0) {
     blocked_.reset();
-    if (!had_batches || accumulator_.head_is_full(queue)) wake();
+    if (had_batches && !accumulator_.head_is_full(queue)) return taken;
+    // The application makes a call a record, and each wakes the sender to draw its jitter again.
+    looks_owed_ = std::min(looks_owed_ + taken, most_looks_owed);
+    wake();
     return taken;
   }
   if (!blocked_) blocked_ = {client_.now(), piece.records};
@@ -97,13 +100,22 @@ void Producer::work() {
       round.brokers.push_back(leader);
     }
   }
+  if (awaiting_quiet_) awaiting_quiet_ = std::ranges::any_of(accumulator_.queues(), &BatchQueue::requests_out);
   for (const int broker : round.brokers) {
-    if (client_.ready(broker) && (producer_id_ || !config_.idempotent)) drain(broker, round);
+    if (client_.ready(broker) && (producer_id_ || !config_.idempotent) && !awaiting_quiet_) drain(broker, round);
   }
   unblock(round);
+  plan_next_look(round);
+}
 
+void Producer::plan_next_look(Round& round) {
   // A Java sender that finds a broker ready but may send it nothing spins, and so soon draws the shortest back-off.
   if (std::exchange(spinning_, round.held_back) != round.held_back && spinning_) round.look_again = true;
+  if (!round.within_jitter) {
+    looks_owed_ = 0;
+  } else if (!round.look_again && round.next_look > client_.now() && looks_owed_ > 0) {
+    round.look_again = --looks_owed_ > 0;
+  }
   if (work_owed_ > Duration{}) thread_.work(std::exchange(work_owed_, {}));
   if (round.look_again && thread_.busy()) {
     woken_while_busy_ = true;
@@ -131,36 +143,6 @@ void Producer::get_producer_id() {
   });
 }
 
-void Producer::expire(BatchQueue& queue, Round& round) {
-  const auto is_over = [&](Instant deadline) {
-    deadline = client_.context().noticed(deadline);
-    if (deadline > client_.now()) round.next_look = std::min(round.next_look, deadline);
-    return deadline <= client_.now();
-  };
-  const auto give_up = [&](const BatchPointer& batch) {
-    if (batch->sequence.present() && profile_.on_sequence_gap == OnSequenceGap::fail_producer) {
-      sequencers_[batch->partition].start_new_epoch();
-    } else if (batch->sequence.present() && batch->retrying) {
-      sequencers_[batch->partition].lost_track_of(*batch);
-    }
-    fail(*batch, fatal_.value_or(rules_.expired(*batch, client_.now())));
-  };
-  // It may still be written: an expired batch's outcome is unknown.
-  while (!queue.sent.empty() && is_over(rules_.expires_in_flight(*queue.sent.front()))) {
-    const BatchPointer batch = queue.sent.front();
-    queue.sent.erase(queue.sent.begin());
-    give_up(batch);
-  }
-  if (profile_.expiry == Expiry::queue_age && is_muted(queue)) return;
-  while (!queue.waiting.empty()) {
-    const bool full = profile_.expiry == Expiry::queue_age && accumulator_.head_is_full(queue);
-    if (!fatal_ && !is_over(rules_.expires_queued(*queue.waiting.front(), full))) return;
-    const BatchPointer batch = std::move(queue.waiting.front());
-    queue.waiting.pop_front();
-    give_up(batch);
-  }
-}
-
 bool Producer::is_muted(const BatchQueue& queue) const {
   return queue.requests_out > 0 && config_.connection.max_in_flight == 1 && !profile_.builds_a_request_ahead;
 }
@@ -169,6 +151,10 @@ Instant Producer::backoff_ends(const OpenBatch& batch) {
   if (!batch.retrying) return batch.created;
   const double jitter = rules_.redraws(batch) && !spinning_ ? draw_jitter(client_.context().random) : least_jitter;
   return rules_.wait_ends(batch, client_.leadership(batch.partition).epoch, jitter);
+}
+
+bool Producer::is_within_jitter(const OpenBatch& batch) const {
+  return rules_.redraws(batch) && !spinning_ && client_.now() >= rules_.wait_ends(batch, kafka::no_epoch, least_jitter);
 }
 
 bool Producer::is_due(int destination, Round& round) {
@@ -180,6 +166,7 @@ bool Producer::is_due(int destination, Round& round) {
   const Instant lingers_until = head.created + config_.linger;
   if (!backing_off && (flushing_ || exhausted || client_.now() >= lingers_until || accumulator_.head_is_full(queue)))
     return true;
+  round.within_jitter = round.within_jitter || is_within_jitter(head);
   round.next_look = std::min(round.next_look, backing_off ? backoff_ends(head) : lingers_until);
   return false;
 }
@@ -199,15 +186,15 @@ void Producer::drain(int broker, Round& round) {
     if (profile_.one_batch_a_request && !is_due(destination, round)) continue;
     const OpenBatch& head = *queue.waiting.front();
     if (client_.now() < backoff_ends(head)) {
-      round.look_again = round.look_again || (rules_.redraws(head) && !spinning_ && !round.held_back &&
-                                              client_.now() >= rules_.wait_ends(head, kafka::no_epoch, least_jitter));
+      round.look_again = round.look_again || is_within_jitter(head);
       continue;
     }
     if (!batches.empty() && size + head.size > config_.max_request_size) break;
     if (producer_id_ && !sequencers_[destination].admit(queue, *producer_id_, profile_)) {
       if (profile_.one_batch_a_request) continue;
+      // Java ends the walk here and starts the next one here too, so this broker's other partitions wait as well.
       round.held_back = true;
-      continue;
+      break;
     }
     size += head.size;
     batches.push_back(queue.sent.emplace_back(std::move(queue.waiting.front())));
@@ -235,92 +222,6 @@ void Producer::transmit(int broker, std::vector<BatchPointer> batches) {
   client_.send(
       broker, std::move(request),
       [this, batches = std::move(batches)](const Reply& reply) { on_reply(batches, reply); }, deadline);
-}
-
-void Producer::on_reply(const std::vector<BatchPointer>& batches, const Reply& reply) {
-  for (std::size_t index = 0; index < batches.size(); ++index) {
-    const BatchPointer& batch = batches[index];
-    BatchQueue& queue = accumulator_.queues()[batch->partition];
-    --queue.requests_out;
-    std::erase(queue.sent, batch);
-    Error error = reply.error;
-    if (reply.response != nullptr) {
-      const auto& part = std::get<kafka::ProduceResponse>(*reply.response).parts[index];
-      error = part.error;
-      client_.take_hint(batch->partition, part.hint);
-    }
-    if (error == Error::not_leader || error == Error::fenced_leader_epoch) client_.refresh_after_error();
-    if (error == Error::none && batch->sequence.present()) sequencers_[batch->partition].acknowledged(*batch);
-    if (batch->done) continue;
-    if (error != Error::none) {
-      on_error(batch, error, reply.was_sent);
-      continue;
-    }
-    if (config_.acks == settings::Acks::none) {
-      while (!unconfirmed_.empty() && unconfirmed_.front().expired()) unconfirmed_.pop_front();
-      unconfirmed_.push_back(batch);
-    }
-    succeed(*batch);
-  }
-}
-
-void Producer::on_error(const BatchPointer& batch, Error error, bool was_sent) {
-  batch->last_error = error;
-  Sequencer& sequencer = sequencers_[batch->partition];
-  const Placement& place = client_.context().place;
-  if (error == Error::message_too_large && batch->count > 1 && profile_.splits_large_batches) {
-    place.world.journal.sample("batch_split", place.owner, [&] {
-      return fmt::format("MESSAGE_TOO_LARGE for a batch of {} bytes, splitting and retrying",
-                         format_count(batch->size));
-    });
-    const auto parts = accumulator_.split(*batch);
-    std::for_each(parts.rbegin(), parts.rend(), [this](const BatchPointer& part) { requeue(part); });
-    return;
-  }
-
-  Retry retry = rules_.after(error, was_sent);
-  const bool gap = error == Error::out_of_order_sequence && sequencer.is_gap(*batch);
-  if (gap && profile_.on_sequence_gap != OnSequenceGap::renumber) retry = Retry::never;
-  if (gap) sequencer.start_new_epoch();
-  const bool out_of_time = client_.now() >= rules_.expires_in_flight(*batch);
-  if (retry == Retry::free || (retry == Retry::counted && batch->retries < config_.retries)) {
-    rules_.begin_wait(*batch, retry, client_.now(), client_.context().random);
-    if (!out_of_time) {
-      place.world.journal.sample("produce_retried", place.owner, [&] {
-        return fmt::format("Got error produce response, retrying: {}", kafka::exception_name(error));
-      });
-      sequencer.will_retry();
-      return requeue(batch);
-    }
-  }
-  // The Java client leaves the gap of a batch that ran out of retries for its successor to run into.
-  const bool leaves_gap = retry != Retry::never && !out_of_time && error != Error::out_of_order_sequence &&
-                          profile_.on_sequence_gap != OnSequenceGap::fail_producer;
-  if (batch->sequence.present() && !leaves_gap) sequencer.start_new_epoch();
-  const SendError why = out_of_time ? rules_.expired(*batch, client_.now()) : rules_.refused(*batch, retry);
-  if (gap && profile_.on_sequence_gap == OnSequenceGap::fail_producer) fatal_ = why;
-  fail(*batch, why);
-}
-
-// Java puts a batch without numbers in front of all others, even of an older one that came back just before it.
-void Producer::requeue(const BatchPointer& batch) {
-  auto& waiting = accumulator_.queues()[batch->partition].waiting;
-  const auto place = std::ranges::find_if_not(waiting, [&](const BatchPointer& other) {
-    if (batch->sequence.present()) return other->sequence.present() && other->sequence.first < batch->sequence.first;
-    return profile_.one_batch_a_request && other->retrying && other->created <= batch->created;
-  });
-  waiting.insert(place, batch);
-}
-
-void Producer::succeed(OpenBatch& batch) {
-  accumulator_.release(batch);
-  work_owed_ += costs_.ack_record * batch.count;
-  for (const kafka::Piece& piece : batch.pieces) listener_.on_acknowledged(piece);
-}
-
-void Producer::fail(OpenBatch& batch, const SendError& error) {
-  accumulator_.release(batch);
-  for (const kafka::Piece& piece : batch.pieces) listener_.on_failed(piece, error);
 }
 
 Cause Producer::holdup() const {

@@ -59,21 +59,27 @@ class Producer {
     Instant next_look = never;
     bool look_again = false;
     bool held_back = false;
+    bool within_jitter = false;  // Another draw could end some batch's back-off.
   };
 
   Count refuse(const kafka::Piece& piece, const SendError& error);
   void wake() { wake_timer_.set_now(); }
   void work();
+  void plan_next_look(Round& round);
   void unblock(Round& round);
   void get_producer_id();
-  void expire(BatchQueue& queue, Round& round);
   [[nodiscard]] bool is_muted(const BatchQueue& queue) const;
   Instant backoff_ends(const OpenBatch& batch);
+  [[nodiscard]] bool is_within_jitter(const OpenBatch& batch) const;
   bool is_due(int destination, Round& round);
   void drain(int broker, Round& round);
   void transmit(int broker, std::vector<BatchPointer> batches);
+
+  // What becomes of a batch: producer_outcomes.cpp.
+  void expire(BatchQueue& queue, Round& round);
   void on_reply(const std::vector<BatchPointer>& batches, const Reply& reply);
   void on_error(const BatchPointer& batch, kafka::Error error, bool was_sent);
+  void start_new_epoch(int destination);
   void requeue(const BatchPointer& batch);
   void succeed(OpenBatch& batch);
   void fail(OpenBatch& batch, const SendError& error);
@@ -95,6 +101,8 @@ class Producer {
   std::optional<SendError> fatal_;
   bool flushing_ = false;
   bool spinning_ = false;
+  bool awaiting_quiet_ = false;
+  Count looks_owed_ = 0;
   bool woken_while_busy_ = false;
   Duration work_owed_{};
   Round round_;

@@ -19,8 +19,9 @@ void become_librdkafka(Profile& profile) {
   profile.forgets_absent_brokers = false;
   profile.scan_period = 1s;
   profile.unwritten_retries_are_free = true;
-  profile.expiry = Expiry::since_created;
+  profile.expiry = Expiry::by_message;
   profile.on_sequence_gap = OnSequenceGap::fail_producer;
+  profile.new_epoch_awaits_quiet = true;
   profile.pools_batches = false;
   profile.splits_large_batches = false;
   profile.one_batch_a_request = true;

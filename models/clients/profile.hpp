@@ -11,8 +11,9 @@ enum class RetryBackoff {
 };
 
 enum class Expiry {
-  queue_age,     // Only a queued batch expires, by request.timeout.ms, and each retry restarts the clock.
-  since_created  // By the delivery timeout, wherever the batch is.
+  queue_age,      // Only a queued batch expires, by request.timeout.ms, and each retry restarts the clock.
+  since_created,  // By the delivery timeout, wherever the batch is.
+  by_message,     // Each queued message by its own deadline. A request in flight times out at its first message's.
 };
 
 // What an idempotent producer does when the broker has lost batches that it had acknowledged.
@@ -47,7 +48,8 @@ struct Profile {
   bool unwritten_retries_are_free = false;  // NOT_LEADER, a request not wholly sent, a batch behind a failed one.
   Expiry expiry = Expiry::queue_age;
   OnSequenceGap on_sequence_gap = OnSequenceGap::fail_batch;
-  bool pools_batches = true;  // Memory is counted in whole batches, sized by their compressed estimate.
+  bool new_epoch_awaits_quiet = false;  // No partition sends until every request has returned.
+  bool pools_batches = true;            // Memory is counted in whole batches, sized by their compressed estimate.
   bool splits_large_batches = true;
   bool one_batch_a_request = false;
   bool builds_a_request_ahead = false;     // Beyond the in-flight limit, which is why one in flight keeps no order.

@@ -65,14 +65,14 @@ Instant RetryRules::wait_ends(const OpenBatch& batch, int leader_epoch, double j
 }
 
 Instant RetryRules::expires_queued(const OpenBatch& batch, bool full) const {
-  if (profile_.expiry == Expiry::since_created) return expires_in_flight(batch);
+  if (profile_.expiry != Expiry::queue_age) return expires_in_flight(batch);
   const Duration timeout = config_.connection.request_timeout;
   if (batch.retrying) return batch.last_attempt + batch.backoff + timeout;
   return std::min(full ? batch.last_append : never, batch.created + config_.linger) + timeout;
 }
 
 Instant RetryRules::expires_in_flight(const OpenBatch& batch) const {
-  return profile_.expiry == Expiry::since_created ? batch.created + config_.delivery_timeout : never;
+  return profile_.expiry != Expiry::queue_age ? batch.created + config_.delivery_timeout : never;
 }
 
 SendError RetryRules::refused(const OpenBatch& batch, Retry retry) const {
