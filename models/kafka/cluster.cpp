@@ -61,6 +61,8 @@ std::shared_ptr<const Metadata> Cluster::current_metadata() const {
 }
 
 bool Cluster::is_in_sync(int broker) const {
+  // The controller goes on listing a broker that left without a word, until its session times out.
+  if (!brokers_[broker]->responsive()) return false;
   return controller_.is_live(broker) && std::ranges::all_of(partitions_, [broker](const Partition& partition) {
            const int place = partition.place_of(broker);
            return place < 0 || holds(partition.state.in_sync, place);

@@ -1,0 +1,147 @@
+// Each worker setting and fault has the effect that it has in Kafka Connect.
+#include "tests/scenarios/setups.hpp"
+
+namespace mirrorlab::runs {
+namespace {
+
+const Overrides two_workers{"dr.workers=2", "dr.tasks=2", "primary.topics[orders].partitions=2", "duration=100s",
+                            "dr.worker.scheduled.rebalance.max.delay.ms=40000"};
+const Overrides too_large{"drain=10s", "primary.topics[orders].config.max.message.bytes=5000000",
+                          "faults.big={kind: large_record, where: traffic, at: 10 s, size: 2 MB}"};
+
+// Tasks start within 3 s, and commit every interval from then.
+TEST(WorkerCrash, RepeatsWhatCameAfterTheLastCommit) {
+  const auto duplicates = [](const std::string& interval) {
+    const Result result =
+        mirror({fault("worker_crash", "dr/1", 28, 30), "dr.worker.offset.flush.interval.ms=" + interval});
+    EXPECT_EQ(number(result, "dr.delivered"), 6000);
+    return number(result, "dr.duplicated");
+  };
+  EXPECT_NEAR(duplicates("60000"), 2800, 20);
+  EXPECT_THAT(duplicates("20000"), between(480, 820));
+  EXPECT_LE(duplicates("1000"), 120);
+}
+
+// The session times out after 7 to 10 s, and the other worker hears of it within a heartbeat of 3 s.
+TEST(WorkerCrash, LeavesItsTasksUnassignedForTheDelayUnlessItLed) {
+  EXPECT_THAT(number(mirror(two_workers + Overrides{fault("worker_crash", "dr/2", 20, 25)}), "dr.rpo_max"),
+              between(47, 55));
+  EXPECT_THAT(number(mirror(two_workers + Overrides{fault("worker_crash", "dr/1", 20, 90)}), "dr.rpo_max"),
+              between(7, 15));
+}
+
+TEST(WorkerStop, RepeatsNothingButStillWaitsOutTheDelay) {
+  const Result result = mirror(two_workers + Overrides{fault("worker_stop", "dr/2", 20, 25)});
+  EXPECT_EQ(number(result, "dr.duplicated"), 0);
+  EXPECT_THAT(number(result, "dr.rpo_max"), between(40, 45));
+}
+
+TEST(WorkerStop, LosesAndRepeatsNothingInARollingRestart) {
+  const Result result =
+      mirror(two_workers + Overrides{"faults.roll={kind: rolling_restart, where: dr, at: 10 s, down_each: 5 s}"});
+  EXPECT_EQ(times_of(result, "member_stopped").size(), 2);
+  EXPECT_EQ(number(result, "dr.delivered"), 10000);
+  EXPECT_EQ(number(result, "dr.duplicated"), 0);
+}
+
+TEST(WorkerFreeze, OnlyDelaysIfShorterThanTheSession) {
+  const Result result = mirror(two_workers + Overrides{fault("worker_freeze", "dr/2", 20, 25)});
+  EXPECT_EQ(number(result, "dr.restarts"), 0);
+  EXPECT_NEAR(number(result, "dr.rpo_max"), 5.15, 0.2);
+}
+
+// The task has 50 records a second, and never committed.
+TEST(WorkerFreeze, HandsItsTasksOnIfLonger) {
+  const Result result = mirror(
+      two_workers + Overrides{fault("worker_freeze", "dr/2", 20, 50), "dr.worker.scheduled.rebalance.max.delay.ms=0"});
+  EXPECT_THAT(times_of(result, "worker_lost"), testing::ElementsAre(between(27, 30)));
+  EXPECT_THAT(number(result, "dr.duplicated"), between(980, 2700));
+  EXPECT_EQ(number(result, "dr.delivered"), 10000);
+}
+
+// A full 2 MB buffer drains at 16 kB a round trip, in 9 s.
+TEST(Commits, TimeOutBehindAFullBufferOnlyUpTo300) {
+  const Overrides saturated{"dr.site=east", "traffic.rate=1MB/s", "drain=0s", "dr.producer.buffer.memory=2000000",
+                            "dr.worker.offset.flush.interval.ms=10000"};
+  const Result old = mirror(saturated + Overrides{"dr.client=java-3.0.0"});
+  EXPECT_THAT(number(old, "dr.commit_failures"), between(3, 4));
+  EXPECT_NEAR(number(old, "dr.commit_duration_max"), 5, 0.01);
+  const Result patient =
+      mirror(saturated + Overrides{"dr.client=java-3.0.0", "dr.worker.offset.flush.timeout.ms=20000"});
+  EXPECT_EQ(number(patient, "dr.commit_failures"), 0);
+  EXPECT_NEAR(number(patient, "dr.commit_duration_max"), 9, 0.6);
+  const Result recent = mirror(saturated + Overrides{"dr.client=java-3.1"});
+  EXPECT_EQ(number(recent, "dr.commit_failures"), 0);
+  EXPECT_LT(number(recent, "dr.commit_duration_max"), 1);
+}
+
+TEST(FailedSend, EndsTheTaskUnlessToleratedFrom32) {
+  const Overrides tolerant = too_large + Overrides{"dr.connector.errors.tolerance=all"};
+  for (const Overrides& strict : {too_large, tolerant + Overrides{"dr.client=java-3.1"}}) {
+    const Result result = mirror(strict);
+    EXPECT_EQ(number(result, "dr.failures"), 1);
+    EXPECT_EQ(number(result, "dr.lost"), 0);
+    EXPECT_NEAR(number(result, "dr.pending"), 5000, 20);
+  }
+  const Result result = mirror(tolerant + Overrides{"dr.client=java-3.2"});
+  EXPECT_EQ(number(result, "dr.lost"), 1);
+  EXPECT_EQ(number(result, "dr.delivered"), 6000);
+}
+
+// It first fails at 12 s. Each round takes the 10 s, up to 5 s for a last commit, and 3 s to fetch the record again.
+TEST(FailedSend, RecursAfterEachRestartIfTheRecordIsAtFault) {
+  EXPECT_THAT(number(mirror(too_large + Overrides{"dr.restart_after=10s"}), "dr.failures"), between(4, 6));
+}
+
+const Overrides gives_up{"dr.site=east", "dr.producer.request.timeout.ms=4000", "dr.producer.delivery.timeout.ms=5000"};
+
+TEST(FailedSend, IsMadeGoodByARestartIfTheCauseHasPassed) {
+  const Overrides cut = gives_up + Overrides{"drain=1min", fault("link_cut", "wan", 10, 20)};
+  EXPECT_NEAR(number(mirror(cut), "dr.pending"), 5000, 20);
+  EXPECT_EQ(number(mirror(cut + Overrides{"dr.restart_after=10s"}), "dr.delivered"), 6000);
+}
+
+// The last record fails while the task waits in an empty poll, so for a moment nothing holds it.
+TEST(FailedSend, IsNotLostBeforeTheTaskNoticesIt) {
+  const Result result = mirror(gives_up + Overrides{"duration=10s", "traffic.rate=1records/s", "dr.restart_after=1s",
+                                                    "dr.connector.consumer.poll.timeout.ms=3000",
+                                                    "faults.cut={kind: link_cut, where: wan, at: 9.5 s, for: 20 s}"});
+  EXPECT_GE(number(result, "dr.failures"), 1);
+  EXPECT_EQ(number(result, "dr.delivered"), 10);
+}
+
+// Each poll of 500 records then costs a round trip. A fetch of 1 MiB holds 18,300 and takes 14 more, since the next
+// begins only when the last is used up.
+TEST(LagMeasurement, LimitsAnSrmTaskUnlessItIsRare) {
+  const Overrides srm{"dr.dialect=srm", "traffic.rate=10000records/s", "traffic.record_size=50B", "warmup=10s",
+                      "drain=0s"};
+  const Result always = mirror(srm);
+  EXPECT_THAT(number(always, "dr.throughput") / 50, testing::DoubleNear(18300 / ((37 + 14) * 0.07), 250));
+  EXPECT_EQ(word(always, "dr.bottleneck"), "task_thread");
+  for (const std::string relief : {"period.ms=15000", "enabled=false"}) {
+    EXPECT_EQ(word(mirror(srm + Overrides{"dr.connector.replication.records.lag.calc." + relief}), "dr.bottleneck"),
+              "none");
+  }
+}
+
+TEST(LagMeasurement, HoldsUpHealthyPartitionsUntilItsTimeout) {
+  const Result result = mirror({"dr.dialect=srm", "dr.connector.replication.records.lag.end.offset.timeout.ms=6000",
+                                "primary.topics[orders]={partitions: 2, replication_factor: 1}",
+                                fault("broker_crash", "primary/1", 10, 30)});
+  EXPECT_THAT(times_of(result, "lag_measurement_timed_out").at(0), between(15.9, 17.2));
+}
+
+TEST(Heap, PausesMoreAsItFills) {
+  const auto gc_time = [](const std::string& heap) {
+    const Result result = mirror({"traffic.rate=1MB/s", "dr.host.heap=" + heap});
+    EXPECT_EQ(number(result, "dr.failures"), 0);
+    return number(result, "dr.gc_time");
+  };
+  EXPECT_EQ(gc_time("2GiB"), 0);
+  const double roomy = gc_time("260MiB");
+  EXPECT_GT(roomy, 0);
+  EXPECT_GT(gc_time("215MiB"), 4 * roomy);
+}
+
+}  // namespace
+}  // namespace mirrorlab::runs
