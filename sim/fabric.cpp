@@ -21,9 +21,9 @@ namespace mirrorlab::sim {
 namespace s4u = simgrid::s4u;
 using SimGridTimer = simgrid::kernel::timer::Timer;
 
-class Fabric::State {
+class Fabric::Platform {
  public:
-  State(Loop& loop, int sites, const std::deque<Host>& hosts, const std::deque<Link>& links) : loop_(loop) {
+  Platform(Loop& loop, int sites, const std::deque<Host>& hosts, const std::deque<Link>& links) : loop_(loop) {
     ensure(!s4u::Engine::has_instance(), "a process runs one simulation");
     engine_ = new s4u::Engine("mirrorlab");  // Lives as long as the process, as SimGrid requires.
     xbt_log_control_set("root.threshold:warning");
@@ -39,7 +39,7 @@ class Fabric::State {
   }
 
   // SimGrid prints a backtrace for each transfer that is dropped while it runs.
-  ~State() {
+  ~Platform() {
     for (auto& [key, transfer] : std::exchange(running_, {})) transfer.comm->cancel();
   }
 
@@ -143,12 +143,12 @@ class Fabric::State {
 };
 
 Fabric::Fabric(Loop& loop, int sites, const std::deque<Host>& hosts, const std::deque<Link>& links)
-    : state_(std::make_unique<State>(loop, sites, hosts, links)) {}
+    : platform_(std::make_unique<Platform>(loop, sites, hosts, links)) {}
 
 Fabric::~Fabric() = default;
 
-void Fabric::start(const Route& route, Bytes size, Callback done) { state_->start(route, size, std::move(done)); }
+void Fabric::start(const Route& route, Bytes size, Callback done) { platform_->start(route, size, std::move(done)); }
 
-void Fabric::update_bandwidth(const Link& link) { state_->update_bandwidth(link); }
+void Fabric::update_bandwidth(const Link& link) { platform_->update_bandwidth(link); }
 
 }  // namespace mirrorlab::sim

@@ -18,8 +18,8 @@ class Fabric {
   void update_bandwidth(const Link& link);
 
  private:
-  class State;
-  std::unique_ptr<State> state_;
+  class Platform;
+  std::unique_ptr<Platform> platform_;
 };
 
 }  // namespace mirrorlab::sim

@@ -85,7 +85,7 @@ class Drawing {
     vary(config, "replica.lag.time.max.ms", {2000, 6000});
     vary(config, "replica.fetch.max.bytes", {drawn_.roomy ? 100000 : 0, 20000});
     vary(config, "replica.fetch.response.max.bytes", {30000});
-    vary(config, "replica.fetch.min.bytes", {1, 10000});
+    vary(config, "replica.fetch.min.bytes", {drawn_.roomy ? 1 : 10000});
     vary(config, "replica.fetch.backoff.ms", {100, 3000});
     vary(config, "replica.high.watermark.checkpoint.interval.ms", {500, 60000});
     vary(config, "controlled.shutdown.enable", {false});
