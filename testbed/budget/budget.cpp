@@ -36,8 +36,10 @@ Risks risks_allowed_by(const settings::ProducerConfig& producer) {
   const bool java = producer.client.is_java();
   // librdkafka resends after NOT_LEADER even with no retries, and builds a request ahead even with one in flight.
   const bool resends = !producer.idempotent && producer.acks != settings::Acks::none && (producer.retries > 0 || !java);
+  const bool can_overtake = resends && (producer.connection.max_in_flight > 1 || !java);
+  // With acks=0, what is held up on an old connection can arrive after what a new one carries.
   return {.duplicates = possible_if(resends),
-          .reordering = possible_if(resends && (producer.connection.max_in_flight > 1 || !java)),
+          .reordering = possible_if(can_overtake || producer.acks == settings::Acks::none),
           .loss = possible_if(producer.acks != settings::Acks::all)};
 }
 

@@ -8,7 +8,7 @@
 namespace mirrorlab::budget {
 
 struct Question {
-  int seeds = 3;
+  int seeds = 5;
   Duration limit = 10min;           // Of the search; raised to `survive` if that is longer.
   std::optional<Duration> survive;  // The outage that must be survived.
 };

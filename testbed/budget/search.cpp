@@ -8,12 +8,14 @@ namespace {
 
 constexpr Duration finest_step = 10ms;
 
-// Down to three significant digits, so that what is printed is what was tried.
-Duration rounded(Duration length) {
+// Lengths have three significant digits, so that what is printed is what was tried.
+Duration unit_at(Duration length) {
   Duration unit = finest_step;
   while (length >= 1000 * unit) unit *= 10;
-  return std::max(length, Duration{}) / unit * unit;
+  return unit;
 }
+
+Duration rounded(Duration length) { return std::max(length, Duration{}) / unit_at(length) * unit_at(length); }
 
 Duration tolerance_at(Duration length) { return std::max(finest_step, length / 200); }
 
@@ -81,8 +83,8 @@ class Search {
       step *= 4;
     }
     while (high - low > tolerance_at(high)) {
-      const Duration middle = std::max(rounded((low + high) / 2), finest_step);
-      if (middle <= low) break;
+      const Duration middle = std::max(rounded((low + high) / 2), low + unit_at(low));
+      if (middle >= high) break;
       (survives(take, middle) ? low : high) = middle;
     }
     return low;

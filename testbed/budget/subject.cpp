@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -37,6 +38,29 @@ bool is_for_mirror(const settings::Entries& entries) {
     return entry.key.ends_with("clusters") || entry.key.find("->") != std::string::npos ||
            entry.key.ends_with("cluster.bootstrap.servers");
   });
+}
+
+// These programs share some keys with a producer, so their files would otherwise pass for one at its defaults.
+void refuse_other_programs(const settings::Entries& entries) {
+  static const std::map<std::string, std::string_view> owners{{"broker.id", "a broker"},
+                                                              {"node.id", "a broker"},
+                                                              {"log.dirs", "a broker"},
+                                                              {"log.dir", "a broker"},
+                                                              {"process.roles", "a broker"},
+                                                              {"num.partitions", "a broker"},
+                                                              {"num.io.threads", "a broker"},
+                                                              {"key.converter", "a Connect worker"},
+                                                              {"value.converter", "a Connect worker"},
+                                                              {"connector.class", "a connector"},
+                                                              {"key.deserializer", "a consumer"},
+                                                              {"value.deserializer", "a consumer"}};
+  for (const auto& entry : entries) {
+    const auto owner = owners.find(entry.key);
+    if (owner == owners.end()) continue;
+    throw InputError(entry.where,
+                     fmt::format("{} marks this as the file of {}, not a producer's", entry.key, owner->second),
+                     "name a producer's properties file, an mm2.properties or a scenario");
+  }
 }
 
 void require_producer_keys(const settings::Entries& entries, const std::string& path) {
@@ -121,6 +145,7 @@ BenchParts read_alone(const ConfigFile& file, const Reading& reading, settings::
                                      .file = entries},
                                     warnings));
   }
+  refuse_other_programs(entries);
   refuse_mirror_options(reading, file.path);
   settings::resolve_producer(client, entries, warnings);
   require_producer_keys(entries, file.path);
@@ -148,6 +173,7 @@ void replace_config(Subject& subject, const ConfigFile& file) {
                      fmt::format("this is a mirror's file, and '{}' is a cdc pipeline", subject.pipeline().name),
                      "name a producer's file, or a scenario with a mirror");
   }
+  if (subject.mirror() == nullptr) refuse_other_programs(entries);
   auto& files = subject.source.files;
   // A file of the scenario's own may go by the same relative path.
   const auto path = files.contains(file.path) ? std::filesystem::absolute(file.path).string() : file.path;

@@ -44,10 +44,19 @@ class Metrics {
   Result result_;
 };
 
+// Whether a backlog of so many records is more than the pipeline's only producer can hold.
+bool overfills_lone_producer(const Subject& subject, Count backlog) {
+  const auto topics = subject.target_topics();
+  if (topics.size() > 1 || subject.target().topics[topics.front()].assignment.size() > 1) return false;
+  return std::ranges::all_of(subject.scenario.loads, [&](const Load& load) {
+    return ratio(backlog * load.record_size, subject.producer().buffer_memory) > load.compression_ratio;
+  });
+}
+
 // Whether records that come after the outage could still make the producer give up, by filling its buffer.
-bool can_overflow(const Subject& subject) {
+bool can_overflow(const Subject& subject, Count backlog) {
   const auto& producer = subject.producer();
-  if (producer.client.is_java()) return producer.max_block < forever;
+  if (producer.client.is_java()) return producer.max_block < forever && !overfills_lone_producer(subject, backlog);
   const auto* cdc = std::get_if<CdcSpec>(&subject.pipeline().spec);
   return cdc != nullptr && !cdc->wait_on_full_queue;
 }
@@ -62,7 +71,7 @@ Trial try_outage(Runner& runner, const Subject& subject, const Take& take, Durat
   auto [metrics, begins] = run(shortest_tail);
   // A real load does not stop while the client is slow to recover.
   const double drain_time = number_in(metrics.value("drain_time")).value_or(0);
-  if (!metrics.failure(begins) && drain_time > 0.1 && can_overflow(subject)) {
+  if (!metrics.failure(begins) && drain_time > 0.1 && can_overflow(subject, metrics.count("lag_max"))) {
     metrics = run(2 * shortest_tail + from_seconds(drain_time)).first;
   }
   const auto failure = metrics.failure(begins);

@@ -29,7 +29,8 @@ def write(lines):
 @pytest.fixture
 def budget(mirrorlab):
     def run(lines, client, *words, status=0):
-        done = mirrorlab("budget", write(lines), "--client", client, "--json", *words)
+        seeds = [] if "--seeds" in words else ["--seeds", "2"]
+        done = mirrorlab("budget", write(lines), "--client", client, "--json", *seeds, *words)
         assert done.returncode == status, done.stderr
         return json.loads(done.stdout)
 
@@ -68,17 +69,38 @@ def test_a_constant_backoff_keeps_the_first_rule_only_against_error_replies(budg
         # A dead or silent leader costs one retry, and the usual failover does not cut the outage short.
         ("retries=1", "java-3.8", "broker_crash", 20, 20, None),
         ("retries=1 request.timeout.ms=3000", "java-3.8", "broker_freeze", 20, 20, None),
-        ("retries=1 delivery.timeout.ms=15000 request.timeout.ms=3000", "java-3.8", "broker_crash", 13, 15, "delivery_timeout"),
+        (
+            "retries=1 delivery.timeout.ms=15000 request.timeout.ms=3000",
+            "java-3.8",
+            "broker_crash",
+            13,
+            15,
+            "delivery_timeout",
+        ),
         # With no retry to spare, a request in flight decides.
         ("retries=0 acks=1", "java-3.8", "broker_crash", 0, 0, "retries"),
         ("retries=0", "librdkafka-2.0", "broker_crash", 0, 0, "retries"),
         ("retries=0", "librdkafka-2.0", "leader_change", 20, 20, None),
         # A batch waits for a silent leader's answer until it expires, however soon another takes over.
         ("delivery.timeout.ms=30000", "java-3.9", "broker_freeze", 0, 0, "delivery_timeout"),
-        ("message.timeout.ms=6000 request.timeout.ms=1000", "librdkafka-2.0", "broker_freeze", 0, 0, "delivery_timeout"),
+        (
+            "message.timeout.ms=6000 request.timeout.ms=1000",
+            "librdkafka-2.0",
+            "broker_freeze",
+            0,
+            0,
+            "delivery_timeout",
+        ),
         # The wait to reconnect outlasts a broker that is down for 7 s.
         ("message.timeout.ms=8000", "librdkafka-2.0", "broker_crash", 1, 6.99, "delivery_timeout"),
-        ("message.timeout.ms=8000 reconnect.backoff.max.ms=500", "librdkafka-2.0", "broker_crash", 6, 8, "delivery_timeout"),
+        (
+            "message.timeout.ms=8000 reconnect.backoff.max.ms=500",
+            "librdkafka-2.0",
+            "broker_crash",
+            6,
+            8,
+            "delivery_timeout",
+        ),
         # The queue holds 10 s, and goes on filling until the client tries the link again.
         ("queue.buffering.max.messages=2000", "librdkafka-2.3", "leader_change", 8.5, 10, "buffer"),
         ("queue.buffering.max.messages=2000", "librdkafka-2.3", "link_cut", 3, 8, "buffer"),
@@ -103,6 +125,16 @@ def test_surviving_by_losing_records_is_not_called_safe(budget, mirrorlab):
     assert all(survival["can_lose"] for survival in answer["survives"].values())
     assert "can_lose" in answer["survives"]["broker_crash"]["seen"]
     assert "NOT SAFE" in mirrorlab("budget", "my.properties", "--client", "java-3.9", "--limit", "5s").stdout
+
+
+def test_with_no_acknowledgements_order_is_not_promised(budget):
+    answer = budget("acks=0", "java-3.9", "--limit", "1s")
+    assert all(survival["can_reorder"] and survival["can_lose"] for survival in answer["survives"].values())
+
+
+def test_a_full_buffer_ends_a_java_producer_when_it_has_blocked_for_long_enough(budget):
+    answer = budget("buffer.memory=1000000 max.block.ms=4000", "java-3.9", "--limit", "20s")
+    check(answer, "leader_change", 7.5, 9, "buffer")
 
 
 def test_a_mirror_with_connects_defaults_outlasts_the_search_whatever_its_filter(budget):
@@ -142,7 +174,7 @@ def test_new_retries_do_not_cost_order(budget):
 
 
 def test_it_says_when_no_change_helps(mirrorlab):
-    words = ["tiny.yaml", "--set", "dr.host.heap=201MiB", "--limit", "1s", "--survive", "30s", "--json"]
+    words = ["tiny.yaml", "--set", "dr.host.heap=201MiB", "--limit", "1s", "--survive", "30s", "--seeds", "1", "--json"]
     done = mirrorlab("budget", *words)
     answer = json.loads(done.stdout)
     assert done.returncode == 1
@@ -165,7 +197,7 @@ def test_the_summary_flags_a_rule_that_promises_too_much(mirrorlab):
 
 def test_a_scenario_gives_the_surroundings_but_not_its_faults(mirrorlab):
     Path("capture.yaml").write_text(CAPTURE)
-    done = mirrorlab("budget", "capture.yaml", "--limit", "12s", "--survive", "4s", "--json")
+    done = mirrorlab("budget", "capture.yaml", "--limit", "12s", "--survive", "4s", "--seeds", "2", "--json")
     answer = json.loads(done.stdout)
     check(answer, "leader_change", 1.8, 2.1, "retries")
     check(answer, "link_cut", 12, 12, None)
@@ -175,7 +207,7 @@ def test_a_scenario_gives_the_surroundings_but_not_its_faults(mirrorlab):
 def test_a_file_replaces_the_scenarios_own_even_of_the_same_name(mirrorlab, folder):
     (folder / "new").mkdir()
     (folder / "new/tiny.properties").write_text("clusters=A,B\nA->B.enabled=true\nB.producer.retries=10\n")
-    words = ["--scenario", "../tiny.yaml", "--client", "java-3.6", "--limit", "3s", "--json"]
+    words = ["--scenario", "../tiny.yaml", "--client", "java-3.6", "--limit", "3s", "--seeds", "2", "--json"]
     done = mirrorlab("budget", "tiny.properties", *words, cwd=folder / "new")
     check(json.loads(done.stdout), "leader_change", 0.8, 1.2, "retries")
 
@@ -186,7 +218,8 @@ def test_a_file_replaces_the_scenarios_own_even_of_the_same_name(mirrorlab, fold
         ("retries=3", [], ("command line", None), "--client"),
         ("acks=1 retries=many", ["--client", "java-3.9"], ("my.properties", 2), "retries"),
         ("acks=1 enable.idempotence=true", ["--client", "java-3.9"], ("my.properties", 1), "does not start"),
-        ("log.dirs=/data", ["--client", "java-3.9"], ("my.properties", None), "producer's"),
+        ("colour=red", ["--client", "java-3.9"], ("my.properties", None), "producer's"),
+        ("compression.type=lz4 log.dirs=/data", ["--client", "java-3.9"], ("my.properties", 2), "broker"),
         ("max.request.size=500", ["--client", "java-3.9"], ("my.properties", None), "no outage"),
         (f"{MIRROR} B->A.enabled=true", ["--client", "java-3.9"], ("my.properties", None), "--flow"),
         (MIRROR, ["--client", "java-3.9", "--flow", "A->C"], ("--flow", None), "A->B"),
