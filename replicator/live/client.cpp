@@ -34,7 +34,9 @@ struct Client::Callbacks {
     if (const auto end = text.find("]: "); text.starts_with("[thrd:") && end != std::string_view::npos) {
       text.remove_prefix(end + 3);
     }
-    if (level == LOG_DEBUG) return client.listener_({.text = fmt::format("{}: {}", client.role_, text)});
+    // An offset that is reset may mean records gone from the source, so no other complaint may drown it.
+    const bool is_reset = kind == "OFFSET" && level <= LOG_WARNING;
+    if (level == LOG_DEBUG || is_reset) return client.listener_({.text = fmt::format("{}: {}", client.role_, text)});
     // An ERROR repeats the FAIL before it, and a CONFWARN is about a default that was spelled out.
     if (level <= LOG_WARNING && kind != "ERROR" && kind != "CONFWARN") client.complain(std::string(text));
   }

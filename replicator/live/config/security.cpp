@@ -12,6 +12,7 @@
 #include "replicator/live/config/unsupported.hpp"
 #include "settings/catalogue/java.hpp"
 #include "settings/catalogue/librdkafka.hpp"
+#include "settings/wording.hpp"
 
 namespace mirrorlab::live {
 namespace {
@@ -72,6 +73,7 @@ class Translator {
     read_trust_store();
     read_key_store();
     read_host_check();
+    check_mechanism();
     read_login();
     for (const auto& [key, entry] : keys_) pass_on(key, entry);
     return properties_;
@@ -157,6 +159,16 @@ class Translator {
   void read_host_check() {
     const std::string key = "ssl.endpoint.identification.algorithm";
     if (const auto entry = take(key)) set(key, value_of(entry).empty() ? "none" : value_of(entry), *entry);
+  }
+
+  // Old releases repeat their nonce, and Kafka 4 takes that for a wrong password.
+  void check_mechanism() {
+    const auto mechanism = keys_.find("sasl.mechanism");
+    if (mechanism == keys_.end() || !value_of(mechanism->second).starts_with("SCRAM")) return;
+    if (linked_client().version >= Version{2, 6, 1}) return;
+    settings::warn(warnings_, mechanism->second.where,
+                   fmt::format("Kafka 4 refuses the SCRAM login of {} as invalid credentials", linked_client().name()),
+                   "if these brokers are that new, build against librdkafka 2.6.1 or later");
   }
 
   void read_login() {
