@@ -56,7 +56,7 @@ def test_a_constant_backoff_keeps_the_first_rule_only_against_error_replies(budg
     check(answer, "broker_crash", 117, 120, "delivery_timeout")
     check(answer, "broker_freeze", 89, 120, "delivery_timeout")
     for survival in answer["survives"].values():
-        assert not (survival["can_duplicate"] or survival["can_reorder"] or survival["can_lose"])
+        assert not any(survival[harm] for harm in ("can_duplicate", "can_reorder", "can_lose"))
 
 
 @pytest.mark.parametrize(
