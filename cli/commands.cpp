@@ -8,6 +8,7 @@ Command budget_command();
 Command list_command();
 Command show_command();
 Command replicate_command();
+Command compare_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
@@ -16,6 +17,7 @@ const std::vector<Command>& commands() {
       list_command(),
       show_command(),
       replicate_command(),
+      compare_command(),
   };
   return all;
 }

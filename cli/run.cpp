@@ -2,6 +2,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "cli/lab_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/scenario_options.hpp"
@@ -12,12 +13,15 @@
 namespace mirrorlab::cli {
 namespace {
 
-void refuse_what_is_not_released(const Arguments& arguments) {
+bool runs_live(const Arguments& arguments) {
   const auto backend = arguments.value("backend").value_or("sim");
-  if (backend == "kafka") throw usage_error("--backend kafka is not in this release", "leave it out, to simulate");
-  if (backend != "sim") throw usage_error("there is no backend '" + backend + "'", "use --backend sim");
-  if (arguments.has("report"))
-    throw usage_error("--report is not in this release", "save the output of --json instead");
+  if (backend == "kafka") return true;
+  if (backend != "sim") throw usage_error("there is no backend '" + backend + "'", "use --backend sim or kafka");
+  for (const Option& option : with_lab_options({})) {
+    if (arguments.has(option.name))
+      throw usage_error("--" + option.name + " is for a run on real Kafka", "add --backend kafka, or leave it out");
+  }
+  return false;
 }
 
 Result run_with_progress(const ScenarioSource& source, double duration) {
@@ -30,12 +34,15 @@ Result run_with_progress(const ScenarioSource& source, double duration) {
 }
 
 Status run(const Arguments& arguments) {
-  refuse_what_is_not_released(arguments);
+  const bool live = runs_live(arguments);
+  const auto options = read_lab_options(arguments);
+  if (arguments.has("report"))
+    throw usage_error("--report is not in this release", "save the output of --json instead");
   auto source = open_with_options(arguments.operands.front(), arguments);
   const auto duration = read_scenario(source).duration;
   source.folder.reset();  // Its files are all in it now.
 
-  const auto result = run_with_progress(source, to_seconds(duration));
+  const auto result = live ? run_live(source, options) : run_with_progress(source, to_seconds(duration));
   print_warnings(result.warnings);
   print(arguments.has("json") ? fmt::format("{}\n", trim(to_json(result)))
                               : report::summary(result, output_page().style()));
@@ -45,16 +52,17 @@ Status run(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {
-      .name = "run",
-      .operand = "SCENARIO",
-      .summary = "Simulate a scenario, from a file or bundled, and say what happened and why",
-      .options = {set_option(),
-                  seed_option(),
-                  {.name = "backend", .value = "sim", .meaning = "What runs it; only the simulator is in this release"},
-                  {.name = "report", .value = "FILE"}},
-      .example = "mirrorlab run broker-crash --set duration=5min",
-      .run = run};
+  return {.name = "run",
+          .operand = "SCENARIO",
+          .summary = "Simulate a scenario, from a file or bundled, and say what happened and why",
+          .options = with_lab_options({set_option(),
+                                       seed_option(),
+                                       {.name = "backend",
+                                        .value = "NAME",
+                                        .meaning = "What runs it: sim (the default), or kafka for real clusters"},
+                                       {.name = "report", .value = "FILE"}}),
+          .example = "mirrorlab run broker-crash --set duration=5min",
+          .run = run};
 }
 
 }  // namespace mirrorlab::cli
