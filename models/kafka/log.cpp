@@ -151,19 +151,13 @@ Offset Log::common_prefix(const Log& other) const {
 }
 
 int Log::epoch_before(Offset offset) const {
-  for (auto start = epochs_.rbegin(); start != epochs_.rend(); ++start) {
-    if (start->offset < offset) return start->epoch;
-  }
-  return no_epoch;
+  const auto next = std::ranges::lower_bound(epochs_, offset, {}, &EpochStart::offset);
+  return next == epochs_.begin() ? no_epoch : (next - 1)->epoch;
 }
 
 EpochEnd Log::end_of_epoch(int epoch) const {
-  Offset end = end_;
-  for (auto start = epochs_.rbegin(); start != epochs_.rend(); ++start) {
-    if (start->epoch <= epoch) return {start->epoch, end};
-    end = start->offset;
-  }
-  return {no_epoch, end};
+  const auto next = std::ranges::upper_bound(epochs_, epoch, {}, &EpochStart::epoch);
+  return {next == epochs_.begin() ? no_epoch : (next - 1)->epoch, next == epochs_.end() ? end_ : next->offset};
 }
 
 void Log::apply_retention(Instant now, Offset high_watermark) {

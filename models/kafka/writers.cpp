@@ -51,8 +51,7 @@ class Writers::Feed {
   // A delivery that is stuck on a frozen broker must not hold its partitions after they have moved.
   void abandon_if_stuck() {
     if (broker_.responsive()) return;
-    for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) give_back(*part);
-    parts_.clear();
+    give_parts_back();
   }
 
  private:
@@ -61,9 +60,14 @@ class Writers::Feed {
     Log::Run run;
   };
 
-  static void give_back(const Part& part) {
-    part.queue->waiting.insert(part.queue->waiting.begin(), part.run.records);
-    part.queue->in_transit = false;
+  // Those that were not appended return to the front of their queues, in order.
+  void give_parts_back() {
+    for (; !parts_.empty(); parts_.pop_back()) {
+      Queue* queue = parts_.back().queue;
+      if (queue == nullptr) continue;
+      queue->waiting.insert(queue->waiting.begin(), parts_.back().run.records);
+      queue->in_transit = false;
+    }
   }
 
   [[nodiscard]] Replica* leader_for(const Queue& queue) const {
@@ -83,10 +87,7 @@ class Writers::Feed {
       part.queue->in_transit = false;
       part.queue = nullptr;
     }
-    for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
-      if (part->queue != nullptr) give_back(*part);
-    }
-    parts_.clear();
+    give_parts_back();
     size_ = 0;
     sent_ = false;
   }
