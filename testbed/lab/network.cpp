@@ -15,13 +15,23 @@ namespace mirrorlab::lab {
 namespace {
 
 constexpr const char* own_namespace = "/proc/thread-self/ns/net";
-constexpr const char* long_queue = "100000";  // Packets: a queue on the way must not add loss of its own.
+constexpr const char* long_queue = "30000";  // Packets: a queue on the way must not add loss of its own.
 
 std::string device_of(int link) { return fmt::format("link{}", link); }
 std::string hardware_address(int site) { return fmt::format("02:00:00:00:{:02x}:{:02x}", site / 256, site % 256); }
 
 void enter(const Descriptor& space) {
   if (setns(space.number(), CLONE_NEWNET) != 0) fail_with_errno("enter a network namespace");
+}
+
+// Of commands that reach it together, wirefilter obeys the first and drops the rest in silence.
+void instruct(Process& wirefilter, const std::string& command) {
+  wirefilter.tell(command);
+  const auto has_obeyed = [&] {
+    return std::ranges::any_of(wirefilter.new_lines(), [](const auto& line) { return line.ends_with("1000 Success"); });
+  };
+  if (!wait_until(has_obeyed, 10s))
+    throw RunError(fmt::format("wirefilter did not take `{}`: {}", command, wirefilter.last_words()));
 }
 
 const HostSpec* first_host_at(const Scenario& scenario, int site) {
@@ -145,7 +155,8 @@ void Network::shape(int link, const Link& wanted) {
     command.insert(command.end(), {"netem", "limit", long_queue, "delay", fmt::format("{:f}ms", one_way), "loss",
                                    fmt::format("{:f}%", wanted.loss * 100), "rate", rate});
   } else {
-    wirefilters_[link]->tell(fmt::format("delay {:f}\nloss {:f}", one_way, wanted.loss * 100));
+    instruct(*wirefilters_[link], fmt::format("delay {:f}", one_way));
+    instruct(*wirefilters_[link], fmt::format("loss {:f}", wanted.loss * 100));
     const double burst = std::max(4000.0, wanted.bandwidth / 1000);
     command.insert(command.end(), {"tbf", "rate", rate, "burst", fmt::format("{:.0f}", burst), "limit", "1000000000"});
   }

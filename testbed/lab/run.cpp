@@ -9,6 +9,7 @@
 #include "testbed/lab/faults.hpp"
 #include "testbed/lab/findings.hpp"
 #include "testbed/lab/meters.hpp"
+#include "testbed/lab/warm_up.hpp"
 
 namespace mirrorlab::lab {
 namespace {
@@ -95,6 +96,7 @@ class Run {
     await("the brokers", [&] { return std::ranges::all_of(clusters_, &LiveCluster::has_all_brokers); });
     for (LiveCluster& cluster : clusters_) cluster.create_topics();
     await("the topics", [&] { return std::ranges::all_of(clusters_, &LiveCluster::has_all_leaders); });
+    warm_up(clusters_);
   }
 
   void start_workers() {
