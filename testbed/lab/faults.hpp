@@ -28,7 +28,7 @@ class Faults {
   Action inflict(const Fault& fault);
   Action disturb_link(const Fault& fault);
   void shape(int link);
-  void roll(const Fault& fault, int member);
+  void roll(const Fault& fault, int index);
   Member& member_of(const Fault& fault, int index);
 
   const Bench& bench_;
