@@ -136,7 +136,8 @@ Properties mirror_properties(const Scenario& scenario, const MirrorSpec& mirror,
   properties[source + ".bootstrap.servers"] = ends.source;
   properties[target + ".bootstrap.servers"] = ends.target;
   if (!config.producer.client.is_java()) return properties;
-  properties[target + ".plugin.discovery"] = "service_load";  // Scanning the class path takes many seconds.
+  // Scanning the class path takes many seconds, once for the process and once for its worker.
+  properties["plugin.discovery"] = properties[target + ".plugin.discovery"] = "service_load";
   if (properties.contains("dedicated.mode.enable.internal.rest"))
     properties["listeners"] = "http://" + ends.worker + ":0";
   return properties;

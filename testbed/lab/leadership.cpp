@@ -115,7 +115,7 @@ std::string Leadership::moves_for(const Fault& fault) const {
       std::vector<int> ids = ids_of(topic.assignment[partition]);
       std::vector<std::string> replicas;
       for (const int id : ids) replicas.push_back(std::to_string(id));
-      std::ranges::rotate(ids, std::ranges::find(ids, state.leader));
+      std::rotate(ids.begin(), std::ranges::find(ids, state.leader), ids.end());
       const auto next = std::find_if(ids.begin() + 1, ids.end(), [&](int id) { return has(state.in_sync, id); });
       if (next != ids.end())
         moves.push_back(fmt::format("{}:{}:{}:{}", topic.name, partition, *next, join(replicas, ",")));

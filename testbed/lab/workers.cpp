@@ -14,7 +14,6 @@ Workers::Workers(const Bench& bench, const std::deque<LiveCluster>& clusters, in
       is_mirror_maker_(bench.options.replicator == Replicator::java && std::holds_alternative<MirrorSpec>(spec_.spec)),
       seats_(spec_.workers),
       tasks_(tasks),
-      has_failed_(tasks),
       // Worker 1 is to lead the group; and without the internal REST server, only the leader can hand out tasks.
       followers_wait_(is_mirror_maker_) {
   for (int worker = 0; worker < spec_.workers; ++worker) {
@@ -65,18 +64,13 @@ void Workers::take(int worker, const Sign& sign) {
   }
   switch (sign.kind) {
     case task_started:
-      if (task.worker && bench_.journal.running() && (has_failed_[sign.task] || task.worker == worker))
-        ++stats_.restarts;
+      if (task.worker && bench_.journal.running()) ++stats_.restarts;
       task = {worker, true, false, task.failed_when_loads_ended};
-      has_failed_[sign.task] = false;
       return bench_.journal.record("task_started", where, who + " runs");
     case task_stopped:
       if (task.worker == worker) task.running = task.failed = false;
       return;
-    case task_failed:
-      task = {worker, false, true, task.failed_when_loads_ended};
-      has_failed_[sign.task] = true;
-      return fail(worker, who, sign.error);
+    case task_failed: task = {worker, false, true, task.failed_when_loads_ended}; return fail(worker, who, sign.error);
     case retried: stats_.batches_retried += sign.count; return;
     case skipped: stats_.records_skipped += sign.count; return;
     case commit_failed:

@@ -60,7 +60,6 @@ class Workers {
   std::deque<Member> members_;
   std::vector<Seat> seats_;
   std::vector<Task> tasks_;
-  std::vector<bool> has_failed_;
   PipelineStats stats_;
   WorkerLog::Settings logged_consumer_;
   WorkerLog::Settings logged_producer_;
