@@ -44,7 +44,14 @@ void Leadership::hear(const std::vector<std::string>& lines) {
   const Counts before = counts_;
   bool changed = false;
   for (const auto& line : lines) changed = apply(line) || changed;
-  if (changed) take_stock(before);
+  if (!changed) return;
+  if (!journal_.started() && history_.size() == 1) {
+    journal_.warn(
+        fmt::format("'{}' changed leaders or in-sync sets before the clock started, as a very busy machine "
+                    "can make it, so the run may not have begun as the scenario says",
+                    cluster_.name));
+  }
+  take_stock(before);
 }
 
 bool Leadership::apply(const std::string& line) {
