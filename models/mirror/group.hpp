@@ -6,24 +6,23 @@
 #include <vector>
 
 #include "base/random.hpp"
-#include "models/pipeline/worker.hpp"
+#include "models/mirror/assignment.hpp"
 #include "settings/mirror_config.hpp"
 
 namespace mirrorlab::mirror {
 
 // Connect's incremental rebalancing: who runs which task, and how long a lost worker's tasks wait.
 // The coordinator is taken to be always reachable.
-class Group {
+class Group final : public Assignment {
  public:
   Group(models::World& world, const settings::GroupConfig& config, std::string name, int tasks);
 
-  void join(pipeline::Worker& worker);
-  // It is stopping its tasks, and must not be given more.
-  void begin_leaving(pipeline::Worker& worker);
+  void join(pipeline::Worker& worker) override;
+  void begin_leaving(pipeline::Worker& worker) override;
   // A clean exit says goodbye; a crash is noticed when the session runs out.
-  void end(pipeline::Worker& worker, bool cleanly);
-  void task_stopped(core::TaskId task, pipeline::Worker& worker);
-  [[nodiscard]] bool is_stable() const { return !rebalancing_ && revoked_.empty(); }
+  void end(pipeline::Worker& worker, bool cleanly) override;
+  void task_stopped(core::TaskId task, pipeline::Worker& worker) override;
+  [[nodiscard]] bool is_stable() const override { return !rebalancing_ && revoked_.empty(); }
 
  private:
   struct Member {

@@ -24,12 +24,12 @@ class Mirror final : public pipeline::Pipeline {
       : Pipeline(world, spec, target, mirror.config.core, never_refusing(mirror.config.producer)),
         mirror_(mirror),
         source_(source),
-        group_(world, mirror.config.group, spec.name, lay_out()),
+        assignment_(assign(lay_out())),
         offsets_(*this, mirror) {}
   ~Mirror() override { end_workers(); }
 
   [[nodiscard]] bool has_settled(int worker) const override {
-    return Pipeline::has_settled(worker) && group_.is_stable();
+    return Pipeline::has_settled(worker) && assignment_->is_stable();
   }
   [[nodiscard]] std::string task_name(core::TaskId task) const override { return "Task " + std::to_string(task); }
   [[nodiscard]] int lane_of(core::TaskId task, const kafka::Piece& piece) const override {
@@ -64,14 +64,19 @@ class Mirror final : public pipeline::Pipeline {
     return tasks();
   }
 
+  [[nodiscard]] std::unique_ptr<Assignment> assign(int tasks) const {
+    if (!producer_config().client.is_java()) return std::make_unique<FixedShares>(spec().workers, tasks);
+    return std::make_unique<Group>(world(), mirror_.config.group, spec().name, tasks);
+  }
+
   [[nodiscard]] Cursor last_commit(int lane) const {
     return {lanes()[lane].source_partition, offsets_.committed(lane)};
   }
 
-  void on_worker_started(Worker& worker) override { group_.join(worker); }
-  void on_worker_stopping(Worker& worker) override { group_.begin_leaving(worker); }
-  void on_worker_ended(Worker& worker, bool cleanly) override { group_.end(worker, cleanly); }
-  void on_task_stopped(core::TaskId task, Worker& worker) override { group_.task_stopped(task, worker); }
+  void on_worker_started(Worker& worker) override { assignment_->join(worker); }
+  void on_worker_stopping(Worker& worker) override { assignment_->begin_leaving(worker); }
+  void on_worker_ended(Worker& worker, bool cleanly) override { assignment_->end(worker, cleanly); }
+  void on_task_stopped(core::TaskId task, Worker& worker) override { assignment_->task_stopped(task, worker); }
 
   [[nodiscard]] Count uncommitted(core::TaskId task) const override {
     Count records = 0;
@@ -85,7 +90,7 @@ class Mirror final : public pipeline::Pipeline {
 
   const MirrorSpec& mirror_;
   kafka::Cluster& source_;
-  Group group_;
+  std::unique_ptr<Assignment> assignment_;
   OffsetsTopic offsets_;
 };
 
