@@ -53,6 +53,7 @@ constexpr auto cluster_metrics = std::to_array<Metric>({
     {"isr_shrinks", Unit::count, "Times that a partition's in-sync set shrank"},
     {"isr_expands", Unit::count, "Times that a partition's in-sync set grew"},
     {"truncated", Unit::count, "Records removed from a log by truncation"},
+    {"unwritten", Unit::count, "Records of its loads that had waited over a second to be written when the run ended"},
     {"under_min_isr_time", Unit::seconds, "Time with any partition below min.insync.replicas"},
     {"offline_time", Unit::seconds, "Time with any partition leaderless"},
     {"purgatory_memory_peak", Unit::bytes, "The most memory that a broker's waiting requests held"},

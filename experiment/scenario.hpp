@@ -132,6 +132,7 @@ struct Scenario {
   Duration warmup{};
   Duration drain = 10min;
   Duration tick = 10ms;
+  std::optional<Duration> first_tick;  // Empty: somewhere in the first tick, by the seed.
   std::uint64_t seed = 1;
   bool reference_network = false;  // `network: reference`: one SimGrid transfer a connection, with no short cuts.
   bool stop_on_failure = false;    // End the run as soon as a task or subscription fails.

@@ -31,9 +31,9 @@ void add_site(Words& names, const std::string& name, const Node& node) {
 }  // namespace
 
 const Words& top_level_keys() {
-  static const Words keys{"version", "description", "duration", "warmup",          "drain",  "seed",
-                          "tick",    "load_factor", "network",  "stop_on_failure", "costs",  "sites",
-                          "links",   "clusters",    "loads",    "pipelines",       "faults", "expect"};
+  static const Words keys{"version",    "description", "duration",  "warmup",          "drain", "seed",  "tick",
+                          "first_tick", "load_factor", "network",   "stop_on_failure", "costs", "sites", "links",
+                          "clusters",   "loads",       "pipelines", "faults",          "expect"};
   return keys;
 }
 

@@ -55,6 +55,8 @@ void read_schedule(const Section& top, Scenario& scenario) {
   scenario.duration = within_run_limit(duration, positive_duration_of(duration));
   if (const auto* node = top.find("drain")) scenario.drain = within_run_limit(*node, duration_of(*node));
   if (const auto* node = top.find("tick")) scenario.tick = within_run_limit(*node, positive_duration_of(*node));
+  if (const auto* node = top.find("first_tick"))
+    scenario.first_tick = within_run_limit(*node, positive_duration_of(*node));
   if (const auto* node = top.find("warmup")) {
     scenario.warmup = duration_of(*node);
     if (scenario.warmup >= scenario.duration) {

@@ -169,9 +169,10 @@ void Writers::flush() {
   for (const auto& feed : feeds_) feed->send();
 }
 
-Count Writers::waiting() const {
+Count Writers::overdue() const {
   Count records = 0;
   for (const Queue& queue : queues_) {
+    if (queue.waiting.empty() || cluster_.world().now() - queue.waiting.front().first_stamp <= 1s) continue;
     for (const Records& some : queue.waiting) records += some.count();
   }
   return records;

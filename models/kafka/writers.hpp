@@ -19,7 +19,8 @@ class Writers {
   // Sends what waits to each leader that can take it.
   void flush();
   [[nodiscard]] bool all_acknowledged() const;
-  [[nodiscard]] Count waiting() const;
+  // Records of the partitions that have kept their writers waiting for over a second.
+  [[nodiscard]] Count overdue() const;
   [[nodiscard]] Duration longest_wait() const { return longest_wait_; }
 
  private:

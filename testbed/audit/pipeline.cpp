@@ -77,6 +77,13 @@ Findings Pipeline::conclude(Instant now, const std::vector<Outstanding>& outstan
     for (auto* sum : {&findings.total, &task, &item(findings.topics, lane.plan().topic)}) add_lane(*sum, tally);
   }
 
+  for (std::size_t index = 0; index < tasks_.size(); ++index) {
+    Tally& task = findings.tasks[index];
+    // Skipping what retention has deleted flattens the lag of a task that is far too slow.
+    const bool overtaken = task.lost > 0 && task.time_to_loss == 0;
+    if (overtaken || (faults && tasks_[index].trend.grew_after(faults->last_end))) task.lag_is_steady = false;
+  }
+
   Histogram latency;
   for (const auto& task : tasks_) latency.merge(task.latency);
   set_latency(findings.total, latency);
@@ -84,7 +91,9 @@ Findings Pipeline::conclude(Instant now, const std::vector<Outstanding>& outstan
   findings.total.lag_is_steady =
       std::all_of(findings.tasks.begin(), findings.tasks.end(), [](const Tally& task) { return task.lag_is_steady; });
 
-  if (faults) {
+  // After a backlog, the peak before the first fault is so high that even a stuck pipeline stays below it.
+  const bool at_its_worst = reading_.lag > 0 && to_seconds(rpo(now)) >= findings.total.rpo_max;
+  if (faults && !at_its_worst) {
     auto samples = samples_;
     samples.push_back({now, rpo(now)});
     if (const auto took = recovery_time(samples, *faults, reading_.lag == 0))

@@ -60,6 +60,13 @@ double LagTrend::lasting_growth() const {
   return lift > largest_arrival_ ? static_cast<double>(lift) / (length / 2) : 0;
 }
 
+bool LagTrend::grew_after(Instant fault_ended) const {
+  const double length = to_seconds(window_.length());
+  const auto least = steepest_fit * static_cast<double>(std::max(largest_arrival_, smallest_tooth));
+  return fault_ended + shortest_watch >= window_.start && slope() >= tolerated_share * arrivals() &&
+         slope() * length > least;
+}
+
 bool LagTrend::steady(double of_parts) const {
   const double growth = std::min(slope(), std::max(lasting_growth(), of_parts));
   return growth <= 0 || growth < tolerated_share * arrivals();

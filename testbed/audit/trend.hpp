@@ -56,6 +56,9 @@ class LagTrend {
   // `of_parts` is the sum of the lanes' own lasting growth, which the teeth of other lanes can hide.
   [[nodiscard]] bool steady(double of_parts = 0) const;
 
+  // Whether the slope is too steep where a fault ended so late that its bump could pass for a tooth.
+  [[nodiscard]] bool grew_after(Instant fault_ended) const;
+
  private:
   Window window_;
   LineFit fit_;

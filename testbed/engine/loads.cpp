@@ -17,7 +17,10 @@ Loads::Loads(Testbed& bed) : bed_(bed), writers_(bed.clusters.size()), timer_(be
       writers_[load.cluster] = std::make_unique<kafka::Writers>(*bed.clusters[load.cluster]);
   }
   preload();
-  timer_.set(std::min(Instant{bed.scenario.tick}, bed.loads_end()));
+  // Faults come at round times. Ticks that did too would never have a request under way when one strikes.
+  const Instant first_tick{
+      bed.scenario.first_tick.value_or(bed.world.random.fork("ticks").between(1ns, bed.scenario.tick))};
+  timer_.set(std::min(first_tick, bed.loads_end()));
 }
 
 // Oldest first across all loads, since they may share a partition or a change log.
@@ -90,7 +93,7 @@ std::vector<std::string> Loads::warnings() const {
   std::vector<std::string> warnings;
   for (std::size_t cluster = 0; cluster < writers_.size(); ++cluster) {
     if (!writers_[cluster] || writers_[cluster]->longest_wait() < 1s) continue;
-    const Count left = writers_[cluster]->waiting();
+    const Count left = unwritten(cluster);
     warnings.push_back(
         fmt::format("{} kept its own writers waiting for up to {}{}; a record's lag and age count only from its append",
                     bed_.scenario.clusters[cluster].name, format_duration(writers_[cluster]->longest_wait()),

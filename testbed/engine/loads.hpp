@@ -18,6 +18,9 @@ class Loads {
   void add_record(int load, Bytes size);
   // They have ended, and all that they wrote is committed.
   [[nodiscard]] bool finished() const { return bed_.now() >= bed_.loads_end() && !timer_.armed(); }
+  [[nodiscard]] Count unwritten(std::size_t cluster) const {
+    return writers_[cluster] ? writers_[cluster]->overdue() : 0;
+  }
   // Of clusters that kept their writers waiting, which no pipeline's metric shows.
   [[nodiscard]] std::vector<std::string> warnings() const;
 

@@ -10,7 +10,7 @@ void add_pipeline(Result& result, const pipeline::Pipeline& pipeline, const expl
   figures::add_pipeline(result, name, pipeline.topics(), outcome);
 }
 
-void add_cluster(Result& result, kafka::Cluster& cluster) {
+void add_cluster(Result& result, kafka::Cluster& cluster, Count unwritten) {
   const kafka::ClusterStats& stats = cluster.stats();
   const Instant now = cluster.world().now();
   result.versions.emplace_back(cluster.spec().name, cluster.spec().config.version.text());
@@ -19,6 +19,7 @@ void add_cluster(Result& result, kafka::Cluster& cluster) {
                         {"isr_shrinks", stats.isr_shrinks},
                         {"isr_expands", stats.isr_expands},
                         {"truncated", stats.truncated},
+                        {"unwritten", unwritten},
                         {"under_min_isr_time", to_seconds(stats.under_min_isr.total(now))},
                         {"offline_time", to_seconds(stats.offline.total(now))},
                         {"purgatory_memory_peak", stats.purgatory_memory_peak}});

@@ -7,6 +7,6 @@
 namespace mirrorlab::engine {
 
 void add_pipeline(Result& result, const pipeline::Pipeline& pipeline, const explain::Outcome& outcome);
-void add_cluster(Result& result, kafka::Cluster& cluster);
+void add_cluster(Result& result, kafka::Cluster& cluster, Count unwritten);
 
 }  // namespace mirrorlab::engine

@@ -9,14 +9,19 @@ namespace {
 constexpr std::size_t samples_a_second = 10;
 
 explain::TaskOutcome blank_outcome(const pipeline::Pipeline& pipeline, int task) {
+  explain::TaskOutcome outcome;
   std::set<int> sources;
   std::set<int> targets;
   for (const int index : pipeline.layout(task).lanes) {
     const pipeline::Lane& lane = pipeline.lanes()[index];
+    const kafka::Partition& loaded = lane.source_partition != nullptr ? *lane.source_partition : *lane.target;
+    outcome.partitions.emplace_back(loaded.topic, loaded.number);
     if (lane.source_partition != nullptr) sources.insert(lane.source_partition->brokers.front());
     targets.insert(lane.target->brokers.front());
   }
-  return {.source_brokers = static_cast<int>(sources.size()), .target_brokers = static_cast<int>(targets.size())};
+  outcome.source_brokers = static_cast<int>(sources.size());
+  outcome.target_brokers = static_cast<int>(targets.size());
+  return outcome;
 }
 
 }  // namespace

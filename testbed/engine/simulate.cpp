@@ -77,7 +77,8 @@ class Run {
       add_pipeline(result, *bed_.pipelines[index], outcome);
       result.explanations.emplace_back(spec.name, explain::explain(scenario, spec, outcome, result.events));
     }
-    for (const auto& cluster : bed_.clusters) add_cluster(result, *cluster);
+    for (std::size_t index = 0; index < bed_.clusters.size(); ++index)
+      add_cluster(result, *bed_.clusters[index], loads_.unwritten(index));
     add_caveats(result.warnings);
     result.expectations = judge(scenario.expectations, result);
     return result;

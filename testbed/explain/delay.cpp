@@ -1,6 +1,8 @@
 // Why records waited, at the worst moment of a run.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/format.hpp"
 #include "testbed/explain/subject.hpp"
 
@@ -23,6 +25,12 @@ const Cluster& cluster_of(const Subject& subject, const RunEvent& event) {
 void lost_worker(Subject& subject, const Wait& wait) {
   if (subject.mirror == nullptr) return;
   const auto& config = subject.mirror->config;
+  if (!subject.producer.client.is_java() && subject.pipeline.workers > 1 &&
+      subject.event({"worker_crash", "worker_stop", "worker_freeze"}, wait.from, wait.to) != nullptr) {
+    return subject.say(
+        "A mirror on librdkafka is `mirrorlab replicate`, whose workers form no group: a worker's tasks wait until it "
+        "is back.");
+  }
   if (const RunEvent* lost = subject.event({"worker_lost"}, wait.from, wait.to)) {
     subject.say(fmt::format(
         "The group noticed the loss of {} at {:.1f} s: {}.", lost->where, lost->at,
@@ -57,7 +65,8 @@ void silent_broker(Subject& subject, const Wait& wait) {
   const bool on_target = &cluster_of(subject, *silence) == subject.target.cluster;
   const Duration timeout = on_target ? subject.producer.connection.request_timeout
                                      : subject.mirror->config.consumer.connection.request_timeout;
-  if (wait.to - silence->at < to_seconds(timeout) || timeout <= 10s) return;
+  const Duration failover = cluster_of(subject, *silence).config.session_timeout;
+  if (wait.to - silence->at < to_seconds(std::min(timeout, 3 * failover)) || timeout <= 10s) return;
   const auto key = subject.name_of({"request.timeout.ms", "socket.timeout.ms"});
   const auto& origins = on_target ? subject.producer.origins : subject.mirror->config.consumer.origins;
   subject.say(
@@ -72,7 +81,8 @@ void slow_follower(Subject& subject, const Wait& wait) {
   if (shrink == nullptr) return;
   const auto& config = cluster_of(subject, *shrink).config;
   subject.say(fmt::format(
-      "A follower on {} fell behind but kept its heartbeat, and nothing commits without the whole ISR. It was removed "
+      "A follower on {} fell behind before the controller had fenced it, and nothing commits without the whole ISR. It "
+      "was removed "
       "at {:.1f} s, "
       "which takes 1 to 1.5 times the limit: {}.",
       shrink->where, shrink->at,
@@ -96,7 +106,8 @@ void unavailable_partitions(Subject& subject, const Wait& wait) {
       fmt::format("{} refused writes while too few replicas were in sync: {}.", subject.target.cluster->name,
                   Subject::quote(topic.origins, "min.insync.replicas", std::to_string(topic.min_insync_replicas)));
   const int replicas = subject.mirror != nullptr ? subject.mirror->config.replication_factor : 0;
-  if (replicas <= 0 || replicas > topic.min_insync_replicas) return subject.say(text);
+  const bool can_add = topic.min_insync_replicas < subject.target.cluster->brokers;
+  if (replicas <= 0 || replicas > topic.min_insync_replicas || !can_add) return subject.say(text);
   subject.say(fmt::format(
       "{} The mirror's topics have no replica to spare, since {}. This helps only topics that it has yet to create:",
       text, Subject::quote(subject.mirror->config.connector_origins, "replication.factor", std::to_string(replicas))));
@@ -106,10 +117,29 @@ void unavailable_partitions(Subject& subject, const Wait& wait) {
 void cut_link(Subject& subject, const Wait& wait) {
   const RunEvent* cut = subject.event({"link_cut"}, wait.from, wait.to);
   const RunEvent* back = cut != nullptr ? subject.event({"fault_ended"}, cut->at, wait.to, "link_cut") : nullptr;
-  if (back == nullptr || subject.event({"task_failed", "out_of_memory"}, wait.from, wait.to) != nullptr) return;
+  if (back == nullptr || !subject.outcome.audit.recovery_time ||
+      subject.event({"task_failed", "out_of_memory"}, wait.from, wait.to) != nullptr)
+    return;
   subject.say(fmt::format(
       "{} was silent for {}. The other {} went on retransmission and reconnect back-offs, and on catching up.",
       cut->where, format_seconds(back->at - cut->at), format_seconds(wait.to - back->at)));
+}
+
+void dropped_connections(Subject& subject, const Wait& wait) {
+  for (const Path* path : {&subject.source, &subject.target}) {
+    if (path->link == nullptr || !path->link->idle_timeout ||
+        subject.event({"connection_lost"}, 0, wait.to, "request timeout") == nullptr)
+      continue;
+    const auto& connection =
+        path == &subject.target ? subject.producer.connection : subject.mirror->config.consumer.connection;
+    if (connection.max_idle <= *path->link->idle_timeout) continue;
+    subject.say(
+        fmt::format("{} silently drops a connection that is idle for {}, and the next request on it waits out its "
+                    "timeout. Close idle connections first:",
+                    path->link->name, format_duration(*path->link->idle_timeout)));
+    subject.set(path == &subject.target ? MirrorPart::producer : MirrorPart::consumer, "connections.max.idle.ms",
+                std::to_string(*path->link->idle_timeout * 3 / 4 / 1ms));
+  }
 }
 
 void split_batches(Subject& subject, const Wait& /*wait*/) {
@@ -141,6 +171,23 @@ void failed_commits(Subject& subject) {
                                         : "A commit is a write to the target, and shares its outages."));
 }
 
+void lost_coordinator(Subject& subject) {
+  if (subject.mirror == nullptr || !subject.producer.client.is_java()) return;
+  const bool lost_it = std::ranges::any_of(subject.scenario.faults, [&](const Fault& fault) {
+    if (fault.kind == FaultKind::link_cut)
+      return fault.lasts.value_or(forever) > subject.mirror->config.group.session_timeout &&
+             &subject.scenario.links[fault.link.value_or(0)] == subject.target.link;
+    const bool silences = fault.kind == FaultKind::broker_crash || fault.kind == FaultKind::broker_freeze ||
+                          fault.kind == FaultKind::broker_isolate;
+    return silences && fault.cluster == subject.mirror->to;
+  });
+  if (!lost_it) return;
+  subject.say(
+      fmt::format("Not modelled: if this also cuts a real worker off from its group coordinator on {}, the worker "
+                  "restarts its tasks. That can repeat up to {} of records, even with idempotence.",
+                  subject.target.cluster->name, format_duration(subject.core.commit_interval)));
+}
+
 }  // namespace
 
 void explain_delay(Subject& subject) {
@@ -158,10 +205,11 @@ void explain_delay(Subject& subject) {
           wait.to, fault->kind == "member_stopped" ? "rolling_restart" : fault->kind, fault->where, fault->at));
     }
     for (const auto cause : {lost_worker, fenced_broker, silent_broker, slow_follower, unavailable_partitions, cut_link,
-                             split_batches, no_offset})
+                             dropped_connections, split_batches, no_offset})
       cause(subject, wait);
   }
   failed_commits(subject);
+  lost_coordinator(subject);
 }
 
 }  // namespace mirrorlab::explain

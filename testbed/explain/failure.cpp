@@ -78,13 +78,14 @@ void out_of_buffer(Subject& subject) {
                                 std::to_string(producer.client.is_java() ? size : size / KiB));
   }
   if (!producer.client.is_java()) {
+    const bool by_bytes = holds >= static_cast<double>(producer.buffer_memory);
+    const char* key = by_bytes ? "queue.buffering.max.kbytes" : "queue.buffering.max.messages";
+    const Count limit = by_bytes ? producer.buffer_memory / KiB : producer.buffer_records;
     subject.say(fmt::format(
         "The producer's queue holds {}{}, and librdkafka refuses records once it is full: {}. Raise it, or say "
         "queue_full: wait if your application waits for room:",
-        format_bytes(holds), lasts,
-        subject.quote_producer("queue.buffering.max.messages", format_count(producer.buffer_records))));
-    return subject.set_producer("queue.buffering.max.messages",
-                                std::to_string(std::min<Count>(producer.buffer_records * 10, INT32_MAX)));
+        format_bytes(holds), lasts, subject.quote_producer(key, format_count(limit))));
+    return subject.set_producer(key, std::to_string(std::min<Count>(limit * 10, INT32_MAX)));
   }
   subject.say(fmt::format(
       "The producer's buffer holds {}{}. After that a send waits, and {}. Let it wait longer:", format_bytes(holds),

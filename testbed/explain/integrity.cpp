@@ -33,6 +33,8 @@ bool lost_to_retention(Subject& subject) {
                   "and no task fails. "
                   "Keep them for longer than the worst outage and its catch-up:",
                   subject.source.cluster->name, topic.name, format_seconds(worst->rpo_max), limit));
+  if (!subject.outcome.keeps_up())
+    subject.say("(That only postpones the loss while the mirror is too slow; see below.)");
   const auto where = fmt::format("topic {} on {}", topic.name, subject.source.cluster->name);
   if (by_age)
     subject.set_elsewhere(where,
@@ -96,11 +98,12 @@ bool lost_to_election(Subject& subject) {
 void shorten_commit_interval(Subject& subject) {
   const Duration interval = subject.core.commit_interval;
   if (subject.mirror == nullptr) {
+    const char* spread =
+        subject.outcome.audit.topics.size() > 1 ? " So one stuck topic makes the healthy ones repeat the most." : "";
     return subject.say(
-        fmt::format("The bookmark is saved every {} and never passes an unacknowledged record of any topic, so one "
-                    "stuck topic makes the "
-                    "healthy ones repeat the most. Idempotence cannot help: the new producers have new ids.",
-                    format_duration(interval)));
+        fmt::format("The bookmark is saved every {}, and never passes an unacknowledged record.{} Idempotence cannot "
+                    "help: the new producers have new ids.",
+                    format_duration(interval), spread));
   }
   const double rate = std::round(subject.total.offered / subject.record_size);
   const auto quoted =
@@ -145,13 +148,17 @@ void explain_duplicates(Subject& subject) {
   if (subject.total.duplicated == 0) return;
   const PipelineStats& stats = subject.outcome.stats;
   const bool by_retries = stats.batches_retried > 0 && !subject.producer.idempotent;
+  // A clean stop commits first, so such a restart is to blame only if nothing else can be.
+  const bool was_cut_off =
+      subject.event({"worker_crash", "worker_lost", "task_failed", "out_of_memory", "commit_failed"}) != nullptr;
+  const bool by_restarts = stats.restarts > 0 && (was_cut_off || (!by_retries && !has_upstream(subject)));
   std::string text = fmt::format("The target holds {}.", counted(subject.total.duplicated, "extra record"));
   if (has_upstream(subject)) text += " Copies that another pipeline left on the source are mirrored too.";
-  if (stats.restarts > 0)
+  if (by_restarts)
     text +=
         fmt::format(" After {}, everything past the last commit was sent again.", counted(stats.restarts, "restart"));
   subject.say(text);
-  if (stats.restarts > 0) shorten_commit_interval(subject);
+  if (by_restarts) shorten_commit_interval(subject);
   if (!by_retries) return;
   subject.say(
       fmt::format("The producer resent {} without idempotence. A batch that was written, but whose answer was lost or "

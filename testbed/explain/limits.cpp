@@ -14,12 +14,13 @@ bool has(const Scenario& scenario) {
 }  // namespace
 
 std::vector<std::string> not_modelled(const Scenario& scenario) {
-  std::vector<std::string> limits{"validation against live Kafka (CPU and GC costs are assumed)",
-                                  "TLS",
-                                  "TCP slow start",
-                                  "controller failure",
-                                  "loss of unflushed data",
-                                  "start-up time of brokers and workers"};
+  std::vector<std::string> limits{
+      "your hardware's CPU and GC costs (the defaults are assumed; docs/fidelity.md has what was held against Kafka)",
+      "TLS",
+      "TCP slow start",
+      "controller failure",
+      "loss of unflushed data",
+      "start-up time of brokers and workers"};
   if (has<MirrorSpec>(scenario)) {
     limits.insert(limits.end(), {"workers losing their group coordinator", "heartbeats, checkpoints and offset syncs"});
   }

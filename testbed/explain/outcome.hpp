@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "experiment/pipeline_stats.hpp"
@@ -16,6 +17,8 @@ struct TaskOutcome {
   bool failed = false;     // At the end of the loads, or of the run.
   int source_brokers = 0;  // That lead its partitions, and so its connections, when all is well.
   int target_brokers = 0;
+  // Its partitions: a mirror's on the source, a subscription's on the target. A live run leaves this empty.
+  std::vector<std::pair<const Topic*, int>> partitions;
   // From warmup to duration, each moment counted by the records that were waiting then.
   std::map<Holdup, double> holdups;
 };

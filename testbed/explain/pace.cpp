@@ -30,9 +30,10 @@ void busy_thread(Subject& subject, BytesPerSecond needed) {
       "One thread does a task's work, at {} a record (see costs), so at most {} records/s, and it has {} to copy.",
       format_seconds(each), format_count(std::llround(1 / each)), format_count(std::llround(wanted)));
   if (subject.mirror == nullptr || task.partitions == 1) {
-    return subject.say(text + (subject.mirror == nullptr ? " Share the topics among more subscriptions."
-                                                         : " It has a single partition, so more tasks cannot help: "
-                                                           "that takes more partitions, or a more even spread."));
+    return subject.say(text + (subject.mirror == nullptr
+                                   ? " Only more subscriptions, each with some of the topics, bring more threads."
+                                   : " It has a single partition, so more tasks cannot help: "
+                                     "that takes more partitions, or a more even spread."));
   }
   const auto partitions_each = std::max(1.0, std::floor(task.partitions / (1.25 * wanted * each)));
   const auto more = std::clamp<Count>(static_cast<Count>(std::ceil(subject.total.partitions / partitions_each)),
@@ -88,13 +89,15 @@ void short_of_memory(Subject& subject, const Holdup& holdup) {
   const auto& producer = subject.producer;
   const int partitions = subject.outcome.audit.tasks[subject.outcome.worst_task()].partitions;
   subject.say(
-      fmt::format("Each open batch reserves a whole batch.size, however little it holds: {} x {} = {}, but {}. So "
-                  "batches leave half empty while the task waits:",
-                  counted(partitions, "partition"), format_bytes(static_cast<double>(producer.batch_size)),
-                  format_bytes(static_cast<double>(partitions * producer.batch_size)),
-                  subject.quote_producer("buffer.memory", format_count(producer.buffer_memory))));
+      fmt::format("Each batch holds a whole batch.size ({}) of the buffer until it is answered, however empty it is, "
+                  "and {}. That is {} at a time, open or in flight, for {}:",
+                  format_bytes(static_cast<double>(producer.batch_size)),
+                  subject.quote_producer("buffer.memory", format_count(producer.buffer_memory)),
+                  counted(producer.buffer_memory / std::max<Bytes>(producer.batch_size, 1), "batch"),
+                  counted(partitions, "partition")));
   subject.set_producer("buffer.memory",
-                       std::to_string(round_up(std::max(4.0 * static_cast<double>(partitions * producer.batch_size),
+                       std::to_string(round_up(std::max((3.0 + std::min(producer.connection.max_in_flight, 5)) *
+                                                            static_cast<double>(partitions * producer.batch_size),
                                                         2.0 * static_cast<double>(producer.buffer_memory)))));
 }
 
@@ -176,6 +179,13 @@ void falls_behind(Subject& subject) {
   const audit::Tally& total = subject.total;
   const audit::Tally& task = outcome.audit.tasks[outcome.worst_task()];
   const Holdup holdup = outcome.main_holdup();
+  if (holdup.cause == Cause::failure && outcome.stats.failures == 0 && outcome.drain_time) {
+    return subject.say(
+        fmt::format("keeps_up is false because a fault made the lag grow in the last quarter of the load. It caught up "
+                    "{} after the load ended. "
+                    "To judge its pace, let the load run on for longer after the fault.",
+                    format_seconds(*outcome.drain_time)));
+  }
   std::string text = fmt::format(
       "It does not keep up: {} arrive and {} are delivered, and the lag grows by {} records/s. The worst is {}, with "
       "{}: {} of {}.",
@@ -186,6 +196,10 @@ void falls_behind(Subject& subject) {
   if (total.time_to_loss.value_or(0) > 0)
     text += fmt::format(" At this rate, retention starts deleting unread records in {}.",
                         format_seconds(*total.time_to_loss));
+  for (const Path* path : {&subject.source, &subject.target}) {
+    if (path->degraded_by != nullptr)
+      text += fmt::format(" {} is degraded by the fault {}.", path->link->name, path->degraded_by->name);
+  }
   subject.say(text);
   if (!outcome.tasks[outcome.worst_task()].failed)
     explain_holdup(subject, holdup, std::max({task.offered, task.arrivals * subject.record_size, task.throughput}));
@@ -196,6 +210,15 @@ void falls_behind(Subject& subject) {
 void explain_pace(Subject& subject) {
   const Outcome& outcome = subject.outcome;
   if (!outcome.keeps_up()) return falls_behind(subject);
+  const bool stuck = subject.total.pending > 0 && subject.total.rpo_max >= 10 && !outcome.audit.recovery_time &&
+                     subject.total.rpo_max_at >= to_seconds(subject.scenario.duration + subject.scenario.drain);
+  if (stuck) {
+    subject.say(
+        fmt::format("Its lag did not grow in the last quarter of the load, but it never caught up: {} still wait, the "
+                    "oldest for {}.",
+                    counted(subject.total.pending, "record"), format_seconds(subject.total.rpo_max)));
+    return explain_holdup(subject, outcome.main_holdup(), 2 * outcome.audit.tasks[outcome.worst_task()].throughput);
+  }
   const audit::Tally& task = outcome.audit.tasks[outcome.worst_task()];
   subject.say(fmt::format(
       "It keeps up: its lag is not growing at the end. On average {} arrived and {} got through.{}",

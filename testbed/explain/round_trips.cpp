@@ -118,6 +118,20 @@ void widen_too(Subject& subject, const Leg& leg, BytesPerSecond needed) {
   widen(subject, leg, window);
 }
 
+void starved_fetches(Subject& subject, const Leg& leg) {
+  const auto& consumer = subject.mirror->config.consumer;
+  const double fits = leg.path.bandwidth * to_seconds(consumer.connection.request_timeout) / subject.total.partitions;
+  if (static_cast<double>(consumer.partition_fetch_bytes) < fits) return;
+  subject.say(
+      fmt::format("Full fetches of {} take {} to cross, so they time out after {}, are thrown away, and are asked for "
+                  "again. Ask for less at a time:",
+                  counted(subject.total.partitions, "partition"),
+                  format_seconds(static_cast<double>(subject.total.partitions * consumer.partition_fetch_bytes) /
+                                 leg.path.bandwidth),
+                  format_duration(consumer.connection.request_timeout)));
+  subject.set(MirrorPart::consumer, "max.partition.fetch.bytes", std::to_string(round_up(fits / 8)));
+}
+
 }  // namespace
 
 void explain_window(Subject& subject, Stage stage, BytesPerSecond needed) {
@@ -163,6 +177,11 @@ void explain_in_flight(Subject& subject, BytesPerSecond needed) {
                           batch / leg.shrinks_by * sharing > static_cast<double>(producer.max_request_size);
   const double needs = headroom * needed / partitions * subject.skew * leg.seconds() / leg.shrinks_by;
 
+  if (producer.linger > leg.path.rtt && batches * batch / leg.seconds() > needs * leg.shrinks_by) {
+    subject.say(fmt::format("The producer waits on purpose for its batches to fill: {}.",
+                            subject.quote_producer("linger.ms", format_count(producer.linger / 1ms))));
+    return subject.set_producer("linger.ms", "5");
+  }
   if (by_request) {
     const double each = batches * static_cast<double>(producer.max_request_size) / leg.seconds();
     subject.say(fmt::format("A broker gets {:g} request(s) a round trip, and {}: at most {} a broker over {}.", batches,
@@ -209,6 +228,12 @@ void explain_fetch_size(Subject& subject, BytesPerSecond needed) {
   const Bytes in_all = std::min(consumer.fetch_max_bytes, leg.path.cluster->config.fetch_max_bytes);
   const double fetch =
       std::min(static_cast<double>(in_all), sharing * static_cast<double>(consumer.partition_fetch_bytes));
+  if (consumer.fetch_min_bytes > 1 && fetch > window_needed(subject, leg, needed)) {
+    subject.say(fmt::format(
+        "The brokers hold each fetch on purpose, for up to {}: {}.", format_duration(consumer.fetch_max_wait),
+        Subject::quote(consumer.origins, "fetch.min.bytes", format_count(consumer.fetch_min_bytes))));
+    return subject.set(MirrorPart::consumer, "fetch.min.bytes", "1");
+  }
   subject.say(fmt::format(
       "The consumer has one fetch at a time for each broker, of at most {}, so under {} a broker over {}: {} and {}. "
       "max.poll.records changes nothing on the wire.",
@@ -227,13 +252,8 @@ void explain_fetch_size(Subject& subject, BytesPerSecond needed) {
 void explain_link(Subject& subject, Stage stage) {
   const Leg leg = leg_of(subject, stage);
   if (leg.path.link == nullptr) return;
-  Link link = *leg.path.link;
-  for (const Fault& fault : subject.scenario.faults) {
-    if (fault.kind != FaultKind::link_degrade || &subject.scenario.links[fault.link.value_or(0)] != leg.path.link)
-      continue;
-    link.bandwidth = std::min(link.bandwidth, fault.bandwidth.value_or(link.bandwidth));
-    link.loss = std::max(link.loss, fault.loss.value_or(0));
-  }
+  const Path& link = leg.path;
+  const std::string& name = link.link->name;
   const double on_wire = subject.total.offered * (1 + 9 / subject.record_size) / leg.shrinks_by;
   const double lossy = link.loss > 0 ? 1448 * 1.22 / std::sqrt(link.loss) / leg.seconds() : link.bandwidth;
   if (link.loss > 0 && lossy * leg.connections * static_cast<double>(subject.outcome.tasks.size()) < link.bandwidth) {
@@ -241,17 +261,24 @@ void explain_link(Subject& subject, Stage stage) {
         fmt::format("{} loses {:g}% of its packets, which holds each connection to about 1.22 x 1,448 B / ({} x "
                     "sqrt(loss)) = {}, whatever its buffers. "
                     "The task has {}. More tasks bring more connections.",
-                    link.name, 100 * link.loss, format_duration(leg.path.rtt), format_rate(lossy),
+                    name, 100 * link.loss, format_duration(leg.path.rtt), format_rate(lossy),
                     counted(leg.connections, "connection")));
   }
+  if (stage == Stage::fetch && subject.event({"connection_lost"}, 0, 1e18, "request timeout") != nullptr)
+    starved_fetches(subject, leg);
+  if (on_wire < 0.9 * link.bandwidth && subject.scenario.pipelines.size() == 1) {
+    return subject.say(
+        fmt::format("{} carries {} each way. The load takes {} of that, and the rest is all there is for catching up.",
+                    name, format_rate(link.bandwidth), format_rate(on_wire)));
+  }
   const bool could_compress = stage == Stage::produce && subject.producer.compression == settings::Compression::none;
+  const char* compression =
+      subject.compression_ratio > 1 ? "compression:" : "compression (give the load a compression_ratio to try it):";
   subject.say(
       fmt::format("{} carries {} each way, shared by all that cross it, and this pipeline's load takes {} on the wire. "
-                  "More tasks or larger buffers cannot help. "
-                  "It needs a faster link, or {}",
-                  link.name, format_rate(link.bandwidth), format_rate(on_wire),
-                  could_compress ? "compression (give the load a compression_ratio to try it):"
-                                 : "records that are compressed before they cross."));
+                  "More tasks or larger buffers cannot help. It needs a faster link, or {}",
+                  name, format_rate(link.bandwidth), format_rate(on_wire),
+                  could_compress ? compression : "fewer bytes from the source."));
   if (could_compress) subject.set_producer("compression.type", "lz4");
 }
 

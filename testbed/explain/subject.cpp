@@ -5,16 +5,34 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
 
 namespace mirrorlab::explain {
 namespace {
+
+bool is_in_force(const Fault& fault, Instant instant) {
+  if (instant < fault.at) return false;
+  const auto repeat =
+      fault.every > Duration{} ? std::min<std::int64_t>((instant - fault.at) / fault.every, fault.times - 1) : 0;
+  return instant < fault.at + repeat * fault.every + fault.lasts.value_or(forever);
+}
 
 Path path_to(const Scenario& scenario, const Pipeline& pipeline, int cluster) {
   Path path{&scenario.clusters[cluster], nullptr, scenario.sites[pipeline.site].rtt};
   for (const Link& link : scenario.links) {
     if (std::minmax(link.first_site, link.second_site) != std::minmax(pipeline.site, path.cluster->site)) continue;
-    path.link = &link;
-    path.rtt = link.rtt;
+    path = {path.cluster, &link, link.rtt, link.bandwidth, link.loss};
+  }
+  for (const Fault& fault : scenario.faults) {
+    const bool degrades_it =
+        fault.kind == FaultKind::link_degrade && &scenario.links[fault.link.value_or(0)] == path.link;
+    if (!degrades_it || !is_in_force(fault, Instant{scenario.duration - scenario.duration / 8})) continue;
+    path = {path.cluster,
+            path.link,
+            fault.rtt.value_or(path.rtt),
+            fault.bandwidth.value_or(path.bandwidth),
+            fault.loss.value_or(path.loss),
+            &fault};
   }
   return path;
 }
@@ -46,31 +64,32 @@ Subject::Subject(const Scenario& scenario, const Pipeline& pipeline, const Outco
 }
 
 void Subject::weigh_loads() {
-  const auto feeds_it = [this](const Load& load) {
-    if (mirror == nullptr) return load.pipeline && &scenario.pipelines[*load.pipeline] == &pipeline;
-    return load.cluster == mirror->from && std::ranges::any_of(mirror->routes, [&](const TopicRoute& route) {
-             return route.source == load.shares.front().topic || route.source == load.shares.back().topic;
-           });
-  };
-  // A mirror of another mirror's topics is fed by the loads further up.
-  const bool fed_directly = std::ranges::any_of(scenario.loads, feeds_it);
+  const auto& listed = outcome.tasks[outcome.worst_task()].partitions;
+  const std::set<std::pair<const Topic*, int>> own(listed.begin(), listed.end());
   double records = 0;
   double payload = 0;
   double compressed = 0;
   double busiest = 0;
-  for (const Load& load : scenario.loads) {
-    if (fed_directly && !feeds_it(load)) continue;
-    const double count = records_of(load, scenario.duration);
-    const double bytes = count * static_cast<double>(load.record_size);
-    records += count;
-    payload += bytes;
-    compressed += bytes / load.compression_ratio;
-    for (const LoadShare& share : load.shares) busiest = std::max(busiest, bytes * share.share);
+  // A mirror of another mirror's topics has no load of its own, and is taken to be like those further up.
+  for (const bool only_own : {true, false}) {
+    for (const Load& load : scenario.loads) {
+      const double all = records_of(load, scenario.duration);
+      for (const LoadShare& share : load.shares) {
+        if (only_own && !own.contains({&scenario.clusters[load.cluster].topics[share.topic], share.partition}))
+          continue;
+        const double bytes = all * share.share * static_cast<double>(load.record_size);
+        records += all * share.share;
+        payload += bytes;
+        compressed += bytes / load.compression_ratio;
+        busiest = std::max(busiest, bytes);
+      }
+    }
+    if (payload <= 0) continue;
+    record_size = payload / records;
+    compression_ratio = payload / compressed;
+    skew = std::max(1.0, busiest * (only_own ? static_cast<double>(own.size()) : total.partitions) / payload);
+    return;
   }
-  if (payload <= 0) return;
-  record_size = payload / records;
-  compression_ratio = payload / compressed;
-  skew = std::max(1.0, busiest * total.partitions / payload);
 }
 
 const RunEvent* Subject::event(std::initializer_list<std::string_view> kinds, double from, double to,

@@ -21,7 +21,10 @@ struct ClientKey {
 struct Path {
   const Cluster* cluster = nullptr;
   const Link* link = nullptr;  // Null within a site.
-  Duration rtt{};
+  Duration rtt{};              // These three are as in the last quarter of the loads, so perhaps degraded.
+  BytesPerSecond bandwidth = 0;
+  double loss = 0;
+  const Fault* degraded_by = nullptr;
 };
 
 // The pipeline being explained, and the text so far.
@@ -40,7 +43,7 @@ class Subject {
   Path source;  // Has no cluster for cdc.
   Path target;
 
-  // Of the loads that reach it, weighted by their rates.
+  // Of the loads that reach its worst task, weighted by their rates.
   double record_size = 1;
   double compression_ratio = 1;
   double skew = 1;  // The busiest partition's rate over the mean.

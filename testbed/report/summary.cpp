@@ -86,7 +86,7 @@ void add_footer(Page& page, const Result& result) {
     rows.emplace_back("Warnings", fmt::format("{}, on standard error", result.warnings.size()));
   }
   if (!result.not_modelled.empty()) rows.emplace_back("Not modelled", omissions(result.not_modelled));
-  rows.emplace_back("Speed", speed(result.run));
+  if (result.backend == "sim") rows.emplace_back("Speed", speed(result.run));
   page.heading("This run");
   page.definitions(rows);
 }

@@ -11,6 +11,8 @@
 namespace mirrorlab::report {
 namespace {
 
+constexpr double long_wait = 10;  // Seconds.
+
 // "a, b or c".
 std::string listed(std::vector<std::string> words, std::string_view conjunction) {
   if (words.size() < 2) return join(words, "");
@@ -23,6 +25,8 @@ std::string listed(std::vector<std::string> words, std::string_view conjunction)
 class Outcome {
  public:
   Outcome(const Result& result, std::string pipeline) : metrics_(result.metrics), pipeline_(std::move(pipeline)) {
+    const auto ages = std::ranges::find(result.timeline, pipeline_ + ".rpo", &Series::name);
+    if (ages != result.timeline.end() && !ages->values.empty()) final_age_ = ages->values.back();
     tell_records();
     tell_failures();
     tell_pace();
@@ -74,16 +78,30 @@ class Outcome {
 
   void tell_pace() {
     const auto keeps_up = required("keeps_up");
-    if (keeps_up == 1) say("It keeps up.");
-    if (keeps_up == 0) {
+    const auto* bottleneck = find_field(metrics_, pipeline_ + ".bottleneck");
+    const auto drained_in = number("drain_time");
+    const bool fault_came_late = keeps_up == 0 && drained_in && number("failures") == 0 && bottleneck != nullptr &&
+                                 *bottleneck == Value("failure");
+    if (keeps_up == 1 && number("pending") > 0 && final_age_ >= long_wait) {
+      say(fmt::format("It NEVER CAUGHT UP: at the end, the oldest record had waited {}.", format_seconds(final_age_)),
+          Tone::bad);
+    } else if (keeps_up == 1) {
+      say("It keeps up.");
+    } else if (fault_came_late) {
+      say(fmt::format("A late fault made its lag grow; it caught up {} after the load ended.",
+                      format_seconds(*drained_in)),
+          Tone::caution);
+    } else if (keeps_up == 0) {
       const auto growth = number("lag_growth").value_or(0);
       const auto by = growth > 0 ? ": lag grows by " + format_metric(pipeline_ + ".lag_growth", growth) : "";
       say(fmt::format("It is FALLING BEHIND{}.", by), Tone::bad);
     }
     if (const auto age = number("rpo_max"); age > 0)
       say(fmt::format("At worst it was {} behind.", format_seconds(*age)));
-    if (const auto left = number("time_to_loss")) {
-      say(fmt::format("At this pace, retention deletes uncopied records in {}.", format_seconds(*left)), Tone::bad);
+    if (const auto left = number("time_to_loss"); left && !fault_came_late) {
+      say(*left > 0 ? fmt::format("At this pace, retention deletes uncopied records in {}.", format_seconds(*left))
+                    : "Retention has overtaken it.",
+          Tone::bad);
     }
   }
 
@@ -107,6 +125,7 @@ class Outcome {
 
   const Fields& metrics_;
   std::string pipeline_;
+  double final_age_ = 0;
   std::vector<std::string> sentences_;
   std::vector<std::string> unknown_;
   Tone tone_ = Tone::good;
@@ -136,6 +155,18 @@ std::string shortfall(const Verdict& verdict) {
                      occurred ? "is " + beside(metric, verdict.actual, missed) : "has no value", join(wanted, " and "));
 }
 
+// No pipeline's figures show records that never got into its source.
+std::vector<std::string> refused_writes(const Result& result) {
+  std::vector<std::string> lines;
+  for (const auto& [name, value] : result.metrics) {
+    const auto count = name.ends_with(".unwritten") ? std::llround(number_in(value).value_or(0)) : 0;
+    if (count == 0) continue;
+    lines.push_back(fmt::format("{}: It NEVER TOOK {} of its loads, being down or too slow.",
+                                name.substr(0, name.rfind('.')), counted(count, "record")));
+  }
+  return lines;
+}
+
 void add_headline(Page& page, const Result& result, Tone worst) {
   const auto all = std::ssize(result.expectations);
   const auto unmet = std::ranges::count(result.expectations, false, &Verdict::met);
@@ -160,8 +191,10 @@ void add_verdict(Page& page, const Result& result) {
   for (const auto& explanation : result.explanations) {
     worst = std::max(worst, outcomes.emplace_back(result, explanation.first).tone());
   }
-  add_headline(page, result, worst);
+  const auto refusals = refused_writes(result);
+  add_headline(page, result, refusals.empty() ? worst : Tone::bad);
   for (const auto& outcome : outcomes) outcome.add_to(page);
+  for (const auto& refusal : refusals) page.wrapped("", refusal, Tone::bad);
 
   if (result.passed()) return;
   page.heading("Expectations not met");

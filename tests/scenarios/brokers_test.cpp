@@ -54,7 +54,8 @@ TEST(Failover, IsNotCausedByAShortPause) {
 
 TEST(Failover, ReachesAClientOfASilentLeaderOnlyAtItsRequestTimeout) {
   for (const char* kind : {"broker_freeze", "broker_isolate"}) {
-    const Result result = writer({fault(kind, "store/1", 10, 55), "app.producer.request.timeout.ms=20000"});
+    const Result result =
+        writer({fault(kind, "store/1", 10, 55), "first_tick=10ms", "app.producer.request.timeout.ms=20000"});
     EXPECT_THAT(times_of(result, "leader_elected"), ElementsAre(between(17, 19))) << kind;
     EXPECT_THAT(number(result, "app.latency_max"), between(20, 21)) << kind;
     EXPECT_EQ(number(result, "app.duplicated"), 0) << kind;

@@ -19,6 +19,7 @@ inline constexpr double fault_begins = 2;
 inline constexpr const char* base_scenario = R"(
 version: 1
 duration: 10 s
+first_tick: 10 ms
 drain: 0 s
 clusters:
   kafka:
