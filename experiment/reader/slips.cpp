@@ -121,10 +121,23 @@ bool compresses(const Pipeline& pipeline) {
   return producer.compression != settings::Compression::none;
 }
 
+bool may_suffer_from_nagle(const Scenario& scenario, const Pipeline& pipeline) {
+  const auto* cdc = std::get_if<CdcSpec>(&pipeline.spec);
+  return cdc != nullptr && !cdc->producer.client.is_java() && cdc->producer.client.version < Version{2, 10} &&
+         scenario.clusters[cdc->to].site != pipeline.site;
+}
+
 void warn_of_pipelines(Reading& reading, const Traffic& traffic) {
   const auto nodes = things_in(reading.root, "pipelines");
   for (int index = 0; index < std::ssize(nodes); ++index) {
     const auto& pipeline = reading.scenario.pipelines[index];
+    if (may_suffer_from_nagle(reading.scenario, pipeline)) {
+      reading.warn(nodes[index]->where,
+                   fmt::format("pipeline '{}' is simulated without Nagle's algorithm, which librdkafka before 2.10 "
+                               "uses by default and which can halve its throughput over a link",
+                               pipeline.name),
+                   "make sure that the real producer has socket.nagle.disable=true");
+    }
     if (is_idle(reading.scenario, index, traffic)) {
       reading.warn(nodes[index]->where, fmt::format("no load reaches pipeline '{}'", pipeline.name),
                    "add one under `loads`, or check its `into`");

@@ -59,7 +59,9 @@ struct Client::Callbacks {
 Client::Client(rd_kafka_type_t type, const Properties& properties, std::string role, Listener listener, Wake wake)
     : role_(std::move(role)), listener_(std::move(listener)), wake_(std::move(wake)) {
   // A topic that a broker made by itself would have the wrong partitions.
-  const Properties defaults{{"client.id", "mirrorlab"}, {"allow.auto.create.topics", "false"}};
+  // Nagle's algorithm, on by default before 2.10, holds the end of a request back until the one before is acknowledged.
+  const Properties defaults{
+      {"client.id", "mirrorlab"}, {"socket.nagle.disable", "true"}, {"allow.auto.create.topics", "false"}};
   Conf conf(rd_kafka_conf_new());
   for (const auto& [key, value] : overlaid(defaults, properties)) {
     if (set(conf.get(), key, value)) throw RunError(fmt::format("librdkafka refuses {} for the {}", key, role_));
