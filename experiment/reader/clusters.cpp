@@ -5,6 +5,7 @@
 #include "experiment/reader/names.hpp"
 #include "experiment/reader/topic_table.hpp"
 #include "experiment/reader/topics.hpp"
+#include "settings/file_kind.hpp"
 
 namespace mirrorlab::reader {
 namespace {
@@ -66,6 +67,8 @@ class ClusterReader {
     cluster_.host = read_host(reading_, section_.find("host"));
     cluster_.costs = read_costs(reading_, section_.find("costs"), CostOwner::broker);
     auto entries = read_config_files(reading_, section_.find("config_file"));
+    settings::refuse_kinds(entries, {settings::FileKind::mirror}, "a broker's",
+                           "name a server.properties here, and give this file to a pipeline of kind mirror");
     for (auto& entry : entries_of(section_.find("config"))) entries.push_back(std::move(entry));
     cluster_.config = settings::resolve_broker(version(), entries, reading_.warnings);
     cluster_.entries = std::move(entries);

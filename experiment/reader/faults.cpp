@@ -198,6 +198,11 @@ void warn_if_late(Reading& reading, const Section& section, const Fault& fault) 
 
 Fault read_fault(Reading& reading, const Node& node) {
   const auto& rules = rules_for(node);
+  for (const auto& member : node.children) {
+    if (rules.kind != FaultKind::leader_change || member.key != "for") continue;
+    member.refuse("a leader_change happens at once, so it takes no `for`",
+                  "use `propagation` for how long clients still get the old leader, as in propagation: 5 s");
+  }
   Words keys{"kind", "where", "at", "every", "times"};
   for (auto& key : split(rules.keys, ' ')) keys.push_back(std::move(key));
   const Section section(node, fmt::format("{} '{}'", name_of(rules.kind), node.key), keys);

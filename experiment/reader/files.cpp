@@ -4,6 +4,7 @@
 
 #include "experiment/bundle.hpp"
 #include "experiment/reader/reading.hpp"
+#include "settings/file_kind.hpp"
 #include "settings/properties.hpp"
 
 namespace mirrorlab::reader {
@@ -69,6 +70,7 @@ settings::Entries read_config_files(Reading& reading, const Node* paths) {
   for (const auto* path : one_or_more(*paths)) {
     const auto file = open_file(reading, *path);
     const auto more = settings::read_properties(file.bytes, file.name, reading.warnings);
+    settings::warn_if_empty(more, file.name, reading.warnings);
     entries.insert(entries.end(), more.begin(), more.end());
   }
   return entries;

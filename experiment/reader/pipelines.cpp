@@ -4,6 +4,7 @@
 #include "experiment/reader/limits.hpp"
 #include "experiment/reader/names.hpp"
 #include "experiment/reader/topics.hpp"
+#include "settings/file_kind.hpp"
 
 namespace mirrorlab::reader {
 namespace {
@@ -103,6 +104,8 @@ MirrorSpec read_mirror(Reading& reading, const Section& section, int site) {
 CdcSpec read_cdc(Reading& reading, const Section& section) {
   const auto client = read_client(reading, section);
   auto entries = read_config_files(reading, section.find("config_file"));
+  settings::refuse_kinds(entries, {settings::FileKind::mirror, settings::FileKind::broker}, "a producer's",
+                         "name a producer's properties file here; a mirror or a cluster has a config_file of its own");
   for (auto& entry : entries_of(section.find("producer"))) entries.push_back(std::move(entry));
   CdcSpec cdc{.producer = settings::resolve_producer(client, entries, reading.warnings),
               .core = {.commit_interval = assumed_bookmark_interval, .commit_on_failure = false},

@@ -62,6 +62,11 @@ std::vector<std::string> read_aliases(const MirrorInput& input) {
     throw InputError(clusters->where, "the comment after clusters is read as part of its last alias",
                      "move the comment to a line of its own");
   }
+  if (clusters->value.find_first_of("\"'") != std::string::npos) {
+    throw InputError(clusters->where,
+                     "quotes are ordinary characters in a properties file, so they become part of the aliases",
+                     "remove the quotes, as in clusters = A, B");
+  }
   std::vector<std::string> aliases;
   for (auto& alias : split(clusters->value, ',')) {
     if (!alias.empty() && std::ranges::find(aliases, alias) == aliases.end()) aliases.push_back(std::move(alias));

@@ -44,6 +44,7 @@ Risks risks_allowed_by(const settings::ProducerConfig& producer) {
 }
 
 bool Answer::met() const {
+  if (question.survive && !keeps_up) return false;
   return std::ranges::none_of(survivals, [this](const Survival& survival) { return falls_short(survival); });
 }
 
@@ -52,7 +53,10 @@ Answer find_budget(const Subject& subject, Question question, const Progress& pr
   question.limit = std::max(question.limit, question.survive.value_or(Duration{}));
   Crew crew;
   Answer answer{.question = question, .rules = rules_of(subject.producer()), .warnings = subject.warnings};
-  for (auto& warning : try_calm(crew.first(), subject)) answer.warnings.push_back(std::move(warning));
+  if (const auto overload = try_calm(crew.first(), subject)) {
+    answer.keeps_up = false;
+    answer.warnings.push_back(*overload);
+  }
 
   std::vector<std::vector<Take>> kinds;
   for (const Outage outage : all_outages) {
@@ -70,10 +74,14 @@ Answer find_budget(const Subject& subject, Question question, const Progress& pr
       report(kind);
       return try_outage(runner, subject, takes[take], length);
     };
-    answer.survivals[kind] =
-        survival_of(subject, takes, find_longest(takes.size(), question.limit, question.survive, attempt));
+    Survival& survival = answer.survivals[kind];
+    survival = survival_of(subject, takes, find_longest(takes.size(), question.limit, question.survive, attempt));
+    if (!survival.stalls || !question.survive) return;
+    for (std::size_t take = 0; take < takes.size() && !survival.stalls_at_goal; ++take) {
+      survival.stalls_at_goal = attempt(take, *question.survive).stalled;
+    }
   });
-  if (!answer.met()) {
+  if (!answer.met() && answer.keeps_up) {
     report(kinds.size());
     answer.remedy = find_remedy(crew, subject, question.survive.value_or(Duration{}), question.seeds);
   }

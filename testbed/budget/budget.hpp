@@ -40,7 +40,8 @@ struct Survival {
   std::optional<GivingUp> beyond;  // What ends a longer outage. Empty: `length` is only the search limit.
   std::optional<Ending> ending;    // The worse one, of a dead or silent leader.
   Risks risks;
-  bool stalls = false;
+  bool stalls = false;          // In some outage up to `length`, nothing failed but the records stayed put.
+  bool stalls_at_goal = false;  // Also in one as long as the outage that must be survived.
 };
 
 // One key to set.
@@ -57,8 +58,11 @@ struct Answer {
   std::vector<Survival> survivals;  // In the order of all_outages, less those that cannot befall the subject.
   std::vector<Change> remedy;       // Empty if the goal is met, or if no change was found that meets it.
   std::vector<std::string> warnings;
+  bool keeps_up = true;  // With no outage at all.
 
-  [[nodiscard]] bool falls_short(const Survival& survival) const { return survival.length < question.survive; }
+  [[nodiscard]] bool falls_short(const Survival& survival) const {
+    return survival.length < question.survive || survival.stalls_at_goal;
+  }
   [[nodiscard]] bool met() const;
 };
 

@@ -55,6 +55,7 @@ std::string to_json(const Subject& subject, const Answer& answer) {
                   {"rules",
                    {{"retries_x_backoff", answer.rules.retries_x_backoff},
                     {"delivery_timeout", timeout ? Json(*timeout) : Json()}}},
+                  {"keeps_up", answer.keeps_up},
                   {"survives", survives},
                   {"survive", goal_of(answer)},
                   {"warnings", answer.warnings}};

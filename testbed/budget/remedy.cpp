@@ -15,6 +15,8 @@ using settings::Key;
 using Settings = std::vector<std::pair<const Key*, std::string>>;
 
 constexpr std::int64_t int_max = std::numeric_limits<std::int32_t>::max();
+constexpr const char* stall = "stall";
+constexpr Duration usual_request_timeout = 30s;
 
 // Of 1, 2, 3, 5, 10, 15, 20, 30, 50 and so on.
 std::int64_t round_above(std::int64_t value) {
@@ -44,6 +46,11 @@ std::optional<Lever> lever_for(const Subject& subject, const std::string& cause,
   const auto& other = settings::librdkafka_producer_keys();
   const bool is_java = producer.client.is_java();
   if (cause == "retries") return Lever{is_java ? &java.retries : &other.retries, producer.retries};
+  if (cause == stall) {
+    // Only this timeout frees a request that a silent leader holds, so it is the one key that is lowered.
+    if (!is_java || producer.connection.request_timeout <= usual_request_timeout) return std::nullopt;
+    return Lever{&java.request_timeout, usual_request_timeout / 1ms - 1, usual_request_timeout / 1ms};
+  }
 
   // A timeout far beyond the outage that still runs out is not what is wrong.
   const std::int64_t most_millis = std::min(int_max, (10 * goal + 30min) / 1ms);
@@ -175,7 +182,8 @@ class Fitter {
     std::atomic<std::size_t> known_to_fail = takes_.size();
     crew_.share(takes_.size(), [&](Runner& runner, std::size_t index) {
       if (index > known_to_fail) return;
-      failures[index] = try_outage(runner, subject, takes_[index], goal_).failure;
+      const Trial trial = try_outage(runner, subject, takes_[index], goal_);
+      failures[index] = trial.stalled ? GivingUp{.cause = stall} : trial.failure;
       if (failures[index]) known_to_fail = index;
     });
     const auto first = std::ranges::find_if(failures, [](const auto& failure) { return failure.has_value(); });

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "settings/clients/translation.hpp"
+#include "settings/file_kind.hpp"
 #include "settings/properties.hpp"
 #include "testbed/budget/spelling.hpp"
 
@@ -33,34 +33,10 @@ pipelines:
   producer: {{site: near, client: {client}, config_file: {file}, {keys}}}
 )";
 
-bool is_for_mirror(const settings::Entries& entries) {
-  return std::ranges::any_of(entries, [](const settings::Entry& entry) {
-    return entry.key.ends_with("clusters") || entry.key.find("->") != std::string::npos ||
-           entry.key.ends_with("cluster.bootstrap.servers");
-  });
-}
-
-// These programs share some keys with a producer, so their files would otherwise pass for one at its defaults.
 void refuse_other_programs(const settings::Entries& entries) {
-  static const std::map<std::string, std::string_view> owners{{"broker.id", "a broker"},
-                                                              {"node.id", "a broker"},
-                                                              {"log.dirs", "a broker"},
-                                                              {"log.dir", "a broker"},
-                                                              {"process.roles", "a broker"},
-                                                              {"num.partitions", "a broker"},
-                                                              {"num.io.threads", "a broker"},
-                                                              {"key.converter", "a Connect worker"},
-                                                              {"value.converter", "a Connect worker"},
-                                                              {"connector.class", "a connector"},
-                                                              {"key.deserializer", "a consumer"},
-                                                              {"value.deserializer", "a consumer"}};
-  for (const auto& entry : entries) {
-    const auto owner = owners.find(entry.key);
-    if (owner == owners.end()) continue;
-    throw InputError(entry.where,
-                     fmt::format("{} marks this as the file of {}, not a producer's", entry.key, owner->second),
-                     "name a producer's properties file, an mm2.properties or a scenario");
-  }
+  using enum settings::FileKind;
+  settings::refuse_kinds(entries, {broker, worker, connector, consumer}, "a producer's",
+                         "name a producer's properties file, an mm2.properties or a scenario");
 }
 
 void require_producer_keys(const settings::Entries& entries, const std::string& path) {
@@ -134,7 +110,8 @@ BenchParts read_alone(const ConfigFile& file, const Reading& reading, settings::
   }
   const auto client = settings::parse_client(reading.client->value, reading.client->where, warnings);
   const auto entries = settings::read_properties(file.bytes, file.path, warnings);
-  if (is_for_mirror(entries)) {
+  settings::warn_if_empty(entries, file.path, warnings);
+  if (settings::is_for_mirror(entries)) {
     return mirror_parts(read_mirror({.where = {file.path},
                                      .client = client,
                                      .dialect = dialect_of(reading),
@@ -168,7 +145,7 @@ int choose_pipeline(const Scenario& scenario, const std::optional<std::string>& 
 void replace_config(Subject& subject, const ConfigFile& file) {
   settings::Warnings repeated;
   const auto entries = settings::read_properties(file.bytes, file.path, repeated);
-  if (subject.mirror() == nullptr && is_for_mirror(entries)) {
+  if (subject.mirror() == nullptr && settings::is_for_mirror(entries)) {
     throw InputError({file.path},
                      fmt::format("this is a mirror's file, and '{}' is a cdc pipeline", subject.pipeline().name),
                      "name a producer's file, or a scenario with a mirror");

@@ -79,7 +79,7 @@ Trial try_outage(Runner& runner, const Subject& subject, const Take& take, Durat
           !failure && metrics.count("pending") > 0};
 }
 
-std::vector<std::string> try_calm(Runner& runner, const Subject& subject) {
+std::optional<std::string> try_calm(Runner& runner, const Subject& subject) {
   const auto staging = stage_calm(subject, calm_length);
   const Metrics metrics(subject, runner.run(staging.source));
   const Location where{subject.file ? subject.name : subject.source.name};
@@ -91,11 +91,11 @@ std::vector<std::string> try_calm(Runner& runner, const Subject& subject) {
     throw InputError(where, "no record reaches the producer in the first seconds, so no outage would be felt",
                      "give it a load of at least one record a second");
   }
-  if (std::get<bool>(metrics.value("keeps_up")) || number_in(metrics.value("rpo_max")) < 1.0) return {};
-  return {
-      fmt::format("{}: it falls behind this load with no outage at all (bottleneck: {}), so an outage that "
-                  "strikes later finds less budget left than is shown",
-                  where.text(), std::get<std::string>(metrics.value("bottleneck")))};
+  if (std::get<bool>(metrics.value("keeps_up")) || number_in(metrics.value("rpo_max")) < 1.0) return std::nullopt;
+  return fmt::format(
+      "{}: it falls behind this load with no outage at all (bottleneck: {}), so an outage that "
+      "strikes later finds less budget left than is shown",
+      where.text(), std::get<std::string>(metrics.value("bottleneck")));
 }
 
 Crew::Crew() : runners_(std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, all_outages.size())) {}

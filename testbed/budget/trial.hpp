@@ -25,8 +25,8 @@ struct Trial {
 
 Trial try_outage(Runner& runner, const Subject& subject, const Take& take, Duration length);
 
-// Throws InputError if the subject fails, or carries nothing, with no outage at all. Returns warnings.
-std::vector<std::string> try_calm(Runner& runner, const Subject& subject);
+// Throws InputError if the subject fails, or carries nothing, with no outage at all. Warns if it falls behind.
+std::optional<std::string> try_calm(Runner& runner, const Subject& subject);
 
 // Runs jobs side by side, with an engine for each core.
 class Crew {

@@ -50,23 +50,43 @@ Risk worst(const Answer& answer, Risk Risks::*harm) {
   return risk;
 }
 
-void add_verdict(Page& page, const Subject& subject, const Answer& answer) {
+// Names the ending if that, and not the outage's length, is what cannot be survived.
+std::optional<std::string> fatal_ending(const Survival& survival) {
+  if (survival.length > Duration{} || survival.ending != budget::Ending::replaced) return std::nullopt;
+  return fmt::format("if a leader stays {}, however fast the failover",
+                     survival.outage == budget::Outage::broker_freeze ? "silent" : "dead");
+}
+
+std::string weakest_point(const Answer& answer) {
   const Survival& weakest = *std::ranges::min_element(answer.survivals, {}, &Survival::length);
-  const bool loses = worst(answer, &Risks::loss) != Risk::ruled_out;
-  std::string text = fmt::format("{} on {} ", subject.name, subject.producer().client.name());
-  if (!weakest.beyond) {
-    text += fmt::format("outlasts every kind of outage for {}.", length_of(weakest));
-  } else if (weakest.length > Duration{}) {
-    text += fmt::format("outlasts every kind of outage for {}; {} is the first to end it.", length_of(weakest),
-                        name_of(weakest.outage));
-  } else {
-    text += fmt::format("can fail in the briefest {}.", name_of(weakest.outage));
+  const auto stalled = std::ranges::find_if(answer.survivals, &Survival::stalls);
+  if (stalled != answer.survivals.end()) {
+    const auto text = fmt::format("can hang after a {}: nothing fails, but records still wait ten minutes later.",
+                                  name_of(stalled->outage));
+    if (!weakest.beyond) return text;
+    return fmt::format("{} It can also fail in a {} of over {:g} s.", text, name_of(weakest.outage),
+                       to_seconds(weakest.length));
   }
+  if (!weakest.beyond) return fmt::format("outlasts every kind of outage for {}.", length_of(weakest));
+  if (const auto ending = fatal_ending(weakest)) return fmt::format("can fail {}.", *ending);
+  if (weakest.length == Duration{}) return fmt::format("can fail in the briefest {}.", name_of(weakest.outage));
+  return fmt::format("outlasts every kind of outage for {}; {} is the first to end it.", length_of(weakest),
+                     name_of(weakest.outage));
+}
+
+void add_verdict(Page& page, const Subject& subject, const Answer& answer) {
+  const bool loses = worst(answer, &Risks::loss) != Risk::ruled_out;
+  const bool sound = answer.met() && answer.keeps_up && std::ranges::none_of(answer.survivals, &Survival::stalls);
+  std::string text = fmt::format(
+      "{} on {} {}", subject.name, subject.producer().client.name(),
+      answer.keeps_up
+          ? weakest_point(answer)
+          : "cannot carry this load even with no outage. The times below hold only before a backlog has built up.");
   if (const auto goal = answer.question.survive) {
     text = fmt::format("{} {}: {}", format_duration(*goal), answer.met() ? "MET" : "NOT MET", text);
   }
   const Tone if_met = answer.question.survive && !loses ? Tone::good : Tone::heading;
-  page.wrapped("", text, answer.met() ? if_met : Tone::bad);
+  page.wrapped("", text, sound ? if_met : Tone::bad);
   if (!loses) return;
   page.wrapped("NOT SAFE: ",
                subject.producer().acks == settings::Acks::all
@@ -85,10 +105,11 @@ void add_outages(Page& page, const Answer& answer) {
   for (const auto& survival : answer.survivals) {
     const bool misleads = overpromises(product, survival) || overpromises(timeout, survival);
     flagged = flagged || misleads;
-    page.unwrapped(fmt::format(outage_row, label_of(survival.outage), length_of(survival),
+    page.unwrapped(fmt::format(outage_row, label_of(survival.outage), survival.stalls ? "HANGS" : length_of(survival),
                                survival.beyond ? survival.beyond->cause : "-", promise_of(product, survival),
                                promise_of(timeout, survival)),
-                   answer.falls_short(survival) ? Tone::bad : Tone::plain);
+                   answer.falls_short(survival) || survival.stalls ? Tone::bad : Tone::plain);
+    if (const auto ending = fatal_ending(survival)) page.wrapped("    ", *ending, Tone::caution);
   }
   if (flagged) page.wrapped("  ! ", "This rule of thumb promises more than is survived.", Tone::caution);
 }
@@ -126,6 +147,10 @@ void add_errors(Page& page, const Answer& answer) {
 
 void add_remedy(Page& page, const Subject& subject, const Answer& answer) {
   const auto goal = format_duration(answer.question.survive.value_or(Duration{}));
+  if (!answer.keeps_up) {
+    page.heading("It must carry the load first: `mirrorlab run` explains what holds a pipeline back.");
+    return;
+  }
   if (answer.remedy.empty()) {
     page.heading(fmt::format("No change to the retries, the timeout or the buffer makes it survive {}.", goal));
     return;

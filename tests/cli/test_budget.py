@@ -246,3 +246,52 @@ def test_the_page_on_retries_is_not_stale(program):
     command = [ROOT / "scripts/retry-table", "--check"]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def summary(mirrorlab, lines, client, *words):
+    done = mirrorlab("budget", write(lines), "--client", client, "--seeds", "1", "--limit", "30s", *words)
+    return done.returncode, " ".join(done.stdout.split())
+
+
+def test_a_mirror_that_hangs_misses_the_goal_until_its_requests_time_out(mirrorlab):
+    status, text = summary(mirrorlab, MIRROR, "java-2.8", "--survive", "30s")
+    assert status == 1
+    assert "NOT MET: my.properties on java-2.8 can hang after a broker_freeze" in text
+    assert "(silent leader) HANGS" in text
+    (line,) = [word for word in text.split() if word.endswith("request.timeout.ms=30000")]
+    assert summary(mirrorlab, f"{MIRROR} {line}", "java-2.8", "--survive", "30s")[0] == 0
+
+
+def test_a_leader_that_stays_silent_is_not_called_a_brief_outage(mirrorlab):
+    _, text = summary(mirrorlab, "retries=150 retry.backoff.ms=300", "librdkafka-2.3", "--rate", "5000 records/s")
+    assert text.count("if a leader stays silent, however fast the failover") == 2
+    assert "briefest" not in text
+
+
+def test_a_load_that_is_not_carried_comes_first_and_misses_the_goal(mirrorlab):
+    status, text = summary(mirrorlab, "retries=150", "java-3.9", "--rate", "2MB/s", "--rtt", "70ms", "--survive", "1s")
+    assert status == 1
+    assert "NOT MET: my.properties on java-3.9 cannot carry this load" in text
+
+
+def test_a_file_that_sets_nothing_is_warned_of(budget, mirrorlab):
+    assert "only defaults apply" in budget("#retries=1", "java-3.9", "--limit", "1s")["warnings"][0]
+    Path("s.yaml").write_text(CAPTURE)
+    assert "only defaults apply" in mirrorlab("run", "s.yaml", "--set", "capture.config_file=my.properties").stderr
+
+
+@pytest.mark.parametrize(
+    ("lines", "change", "says"),
+    [
+        (MIRROR, "main.config_file=my.properties", "(an mm2.properties), not a broker's"),
+        (MIRROR, "capture.config_file=my.properties", "(an mm2.properties), not a producer's"),
+        ("broker.id=1", "capture.config_file=my.properties", "a broker, not a producer's"),
+        ("", "stop={kind: leader_change, where: main/rows-1, at: 1 s, for: 5 s}", "use `propagation`"),
+    ],
+)
+def test_a_scenario_refuses_what_is_meant_for_something_else(mirrorlab, lines, change, says):
+    write(lines)
+    Path("s.yaml").write_text(CAPTURE)
+    done = mirrorlab("run", "s.yaml", "--set", change)
+    assert done.returncode == 2
+    assert says in " ".join(done.stderr.split())

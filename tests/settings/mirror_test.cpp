@@ -107,6 +107,9 @@ TEST_F(Mirrors, AFileThatCopiesNothingSaysWhy) {
   EXPECT_THAT(file_error("\xEF\xBB\xBF"
                          "clusters=A,B\nA->B.enabled=true"),
               StartsWith("f:1: the file starts with a byte-order mark"));
+  for (const std::string aliases : {R"("A, B")", R"("A", "B")", "'A,B'"}) {
+    EXPECT_THAT(file_error("clusters=" + aliases + "\nA->B.enabled=true"), HasSubstr("remove the quotes"));
+  }
   EXPECT_THAT(file_error("clusters=A,B"), HasSubstr("write A->B.enabled = true"));
   EXPECT_THAT(file_error("clusters=A,B\nA -> B.enabled=true"),
               AllOf(StartsWith("f:2:"), HasSubstr("a blank beside ->")));
