@@ -12,12 +12,7 @@ Command compare_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      run_command(),
-      budget_command(),
-      list_command(),
-      show_command(),
-      replicate_command(),
-      compare_command(),
+      run_command(), budget_command(), list_command(), show_command(), replicate_command(), compare_command(),
   };
   return all;
 }

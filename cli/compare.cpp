@@ -10,6 +10,7 @@
 #include "cli/output.hpp"
 #include "cli/scenario_options.hpp"
 #include "experiment/metrics.hpp"
+#include "experiment/result_json.hpp"
 #include "testbed/lab/comparison.hpp"
 #include "testbed/run/runner.hpp"
 
@@ -26,6 +27,16 @@ int read_seeds(const Arguments& arguments) {
   if (seeds >= 1 && seeds <= most_seeds) return static_cast<int>(seeds);
   throw usage_error(fmt::format("--seeds is '{}', not a whole number from 1 to {}", text, most_seeds),
                     "for example: --seeds 10");
+}
+
+Result read_live(const std::string& path) {
+  const std::string text = read_file(path, {"--live"});
+  try {
+    Result result = result_from_json(text);
+    if (result.backend == "kafka") return result;
+  } catch (const RunError&) {  // The error below says more to a user than the parser's would.
+  }
+  throw InputError({path}, "this is not the result of a live run", "save one with: run --backend kafka --json");
 }
 
 std::vector<Result> simulate(ScenarioSource source, std::uint64_t first_seed, int seeds) {
@@ -82,7 +93,8 @@ Status compare(const Arguments& arguments) {
   read_scenario(source);
   source.folder.reset();  // Both backends get the same files, whatever becomes of them meanwhile.
 
-  const Result live = run_live(source, options);
+  const auto stored = arguments.value("live");
+  const Result live = stored ? read_live(*stored) : run_live(source, options);
   const auto simulated = simulate(lab::counterpart(source, options, live), live.seed, seeds);
   print_warnings(live.warnings);
   print(arguments.has("json") ? lab::comparison_json(live, simulated) + "\n" : table_of(live, simulated));
@@ -96,7 +108,10 @@ Command compare_command() {
           .operand = "SCENARIO",
           .summary = "Run a scenario on real Kafka and in the simulator, and show the results side by side",
           .options = with_lab_options(
-              {set_option(), seed_option(), {"seeds", "N", "How many seeds to simulate; 5 by default"}}),
+              {set_option(),
+               seed_option(),
+               {"seeds", "N", "How many seeds to simulate; 5 by default"},
+               {"live", "FILE", "Take the live side from this saved result of the same scenario and options"}}),
           .example = "mirrorlab compare scenario.yaml --replicator java",
           .run = compare};
 }
