@@ -166,7 +166,7 @@ std::vector<Ailment> ailments() {
        {"wan carries 375 kB/s"}},
       {"SlowFollowers",
        mirror,
-       {"traffic.rate=3MB/s", "sites.west.rtt=30ms", "wan.rtt=1ms", "dr.site=east"},
+       {"traffic.rate=5MB/s", "sites.west.rtt=30ms", "wan.rtt=1ms", "dr.site=east"},
        "",
        "keeps_up=true",
        {"replication"}},
