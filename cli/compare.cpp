@@ -66,7 +66,7 @@ Row row_of(const lab::ComparedMetric& metric) {
 std::string table_of(const Result& live, const std::vector<Result>& simulated) {
   std::vector<Row> rows{{"Metric", "Live", "Simulated", "Error", "Over " + counted(std::ssize(simulated), "seed")}};
   for (const auto& metric : lab::compare(live, simulated)) rows.push_back(row_of(metric));
-  std::array<std::size_t, Row().size()> widths{};
+  std::array<std::size_t, std::tuple_size_v<Row>> widths{};
   for (const Row& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column)
       widths[column] = std::max(widths[column], row[column].size());

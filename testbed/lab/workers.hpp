@@ -30,7 +30,7 @@ class Workers {
   // No worker is on its way up.
   [[nodiscard]] bool are_at_rest() const;
   // Nothing but the end of a fault would make this task copy again.
-  [[nodiscard]] bool is_down_for_good(int task) const;
+  [[nodiscard]] bool is_down_for_good(int index) const;
 
   [[nodiscard]] const Pipeline& spec() const { return spec_; }
   [[nodiscard]] const core::Config& core_config() const;
