@@ -61,8 +61,8 @@ std::string weakest_point(const Answer& answer) {
   const Survival& weakest = *std::ranges::min_element(answer.survivals, {}, &Survival::length);
   const auto stalled = std::ranges::find_if(answer.survivals, &Survival::stalls);
   if (stalled != answer.survivals.end()) {
-    const auto text = fmt::format("can hang after a {}: nothing fails, but records still wait ten minutes later.",
-                                  name_of(stalled->outage));
+    auto text = fmt::format("can hang after a {}: nothing fails, but records still wait ten minutes later.",
+                            name_of(stalled->outage));
     if (!weakest.beyond) return text;
     return fmt::format("{} It can also fail in a {} of over {:g} s.", text, name_of(weakest.outage),
                        to_seconds(weakest.length));
