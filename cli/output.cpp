@@ -1,31 +1,16 @@
 #include "cli/output.hpp"
 
 #include <fmt/core.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <nlohmann/json.hpp>
 #include <system_error>
 
+#include "base/files.hpp"
+
 namespace mirrorlab::cli {
 namespace {
-
-// Returns errno, or 0.
-int write_all(int descriptor, std::string_view text) {
-  while (!text.empty()) {
-    const auto written = write(descriptor, text.data(), text.size());
-    if (written >= 0) {
-      text.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      pollfd room{descriptor, POLLOUT, 0};
-      poll(&room, 1, -1);
-    } else if (errno != EINTR) {
-      return errno;
-    }
-  }
-  return 0;
-}
 
 std::string json_of(const Diagnostic& error) {
   const auto or_null = [](const std::string& text) { return text.empty() ? "null" : json_string(text); };

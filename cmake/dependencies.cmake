@@ -1,4 +1,5 @@
 find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)

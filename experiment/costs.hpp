@@ -36,6 +36,9 @@ struct Costs {
   Duration broker_megabyte{};
   // From a controller's decision until a broker knows; each broker draws between half and one and a half times this.
   Duration metadata_delay{};
+  // From the launch of a process until it serves.
+  Duration broker_start{};
+  Duration worker_start{};
 };
 
 enum class CostOwner { worker, broker };

@@ -16,6 +16,11 @@ std::string_view name_of(Cause cause) {
     case Cause::disk: return "disk";
     case Cause::replication: return "replication";
     case Cause::failure: return "failure";
+    case Cause::slots: return "slots";
+    case Cause::rate_limit: return "rate_limit";
+    case Cause::read_threads: return "read_threads";
+    case Cause::transaction_queue: return "transaction_queue";
+    case Cause::destination: return "destination";
   }
   return "none";
 }

@@ -19,7 +19,13 @@ enum class Cause {
   disk,
   replication,
   failure,
+  slots,
+  rate_limit,
+  read_threads,
+  transaction_queue,
+  destination,
 };
+inline constexpr Cause last_cause = Cause::destination;
 
 // Where on a record's way that happens.
 enum class Stage { fetch, task, lag_measurement, produce };

@@ -59,6 +59,15 @@ constexpr auto cluster_metrics = std::to_array<Metric>({
     {"purgatory_memory_peak", Unit::bytes, "The most memory that a broker's waiting requests held"},
 });
 
+constexpr auto spark_metrics = std::to_array<Metric>({
+    {"scheduling_delay_max", Unit::seconds, "The longest that a batch waited for its first job to start"},
+    {"processing_time_mean", Unit::seconds, "Mean time from a batch's first job starting to its last one ending"},
+});
+
+constexpr auto xdr_metrics = std::to_array<Metric>({
+    {"xdr_timelag", Unit::seconds, "The greatest age of the last entry that XDR tried to ship"},
+});
+
 std::vector<Metric> topic_row_metrics() {
   std::vector<Metric> metrics{{"partitions", Unit::count, "Partitions copied"}};
   for (const auto* name :
@@ -88,7 +97,7 @@ std::string format_number(double number, MetricUnit unit) {
 
 MetricUnit unit_of(std::string_view path) {
   const auto name = path.substr(path.rfind('.') + 1);
-  for (const auto owner : {MetricOwner::pipeline, MetricOwner::cluster}) {
+  for (const auto owner : {MetricOwner::pipeline, MetricOwner::cluster, MetricOwner::spark, MetricOwner::xdr}) {
     if (const auto* metric = find_metric(owner, name)) return metric->unit;
   }
   return Unit::count;
@@ -99,6 +108,8 @@ MetricUnit unit_of(std::string_view path) {
 std::span<const Metric> metrics_of(MetricOwner owner) {
   if (owner == MetricOwner::pipeline) return pipeline_metrics;
   if (owner == MetricOwner::cluster) return cluster_metrics;
+  if (owner == MetricOwner::spark) return spark_metrics;
+  if (owner == MetricOwner::xdr) return xdr_metrics;
   static const auto topic_row = topic_row_metrics();
   return topic_row;
 }

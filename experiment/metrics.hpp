@@ -9,7 +9,8 @@
 namespace mirrorlab {
 
 enum class MetricUnit { count, seconds, bytes, bytes_per_second, records_per_second, share, flag, word };
-enum class MetricOwner { pipeline, cluster, topic_row };
+// `spark` and `xdr` are what those kinds report beside every pipeline's metrics.
+enum class MetricOwner { pipeline, cluster, topic_row, spark, xdr };
 
 struct Metric {
   std::string_view name;

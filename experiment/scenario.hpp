@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -82,14 +83,16 @@ struct LoadShare {
 struct Load {
   std::string name;
   int cluster = 0;              // Where `shares` point: for a load into a cdc pipeline, that pipeline's target.
-  std::optional<int> pipeline;  // Set when it goes into a cdc pipeline.
+  std::optional<int> pipeline;  // Set when it goes into a cdc or an xdr pipeline.
   std::vector<LoadShare> shares;
   std::vector<RateStep> steps;  // In order, the first at time 0. These and the backlog include load_factor.
   Bytes record_size = 0;
   double compression_ratio = 1;  // Uncompressed size over compressed size, at least 1.
   bool poisson = false;
   Count backlog = 0;
-  Duration backlog_age{};  // Of its oldest record; the newest is from time 0.
+  Duration backlog_age{};     // Of its oldest record; the newest is from time 0.
+  std::optional<Count> keys;  // Into an xdr pipeline. Empty: every write has a new key.
+  double key_skew = 0;
 };
 
 // One topic that a pipeline copies, as indices into its clusters' topics.
@@ -116,13 +119,27 @@ struct CdcSpec {
   settings::Entries entries;        // The producer's config as written. It may hold secrets.
 };
 
+// The bulk of these two kinds has headers of its own, since nearly every file includes this one.
+struct SparkJob;
+struct XdrSource;
+
+struct SparkSpec {
+  int from = 0;
+  std::vector<int> topics;
+  std::shared_ptr<const SparkJob> job;
+};
+
+struct XdrSpec {
+  std::shared_ptr<const XdrSource> source;
+};
+
 struct Pipeline {
   std::string name;
   int site = 0;
   int workers = 1;
   HostSpec host;
   Costs costs;
-  std::variant<MirrorSpec, CdcSpec> spec;
+  std::variant<MirrorSpec, CdcSpec, SparkSpec, XdrSpec> spec;
 };
 
 struct Scenario {

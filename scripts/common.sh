@@ -3,8 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 
-build_packages=(g++ cmake ninja-build ccache pkg-config libboost-dev libboost-program-options-dev libfmt-dev libre2-dev
-  librdkafka-dev libsimgrid-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev)
+build_packages=(g++ cmake ninja-build ccache pkg-config libboost-dev libboost-program-options-dev libeigen3-dev
+  libfmt-dev libre2-dev librdkafka-dev libsimgrid-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev)
 test_packages=(libgmock-dev libgtest-dev clang-format clang-tidy shellcheck python3 python3-venv
   default-jdk-headless maven iproute2 vde-switch vde-wirefilter)
 tools=build/venv/bin

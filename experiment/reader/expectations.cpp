@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "experiment/diagnosis.hpp"
+#include "experiment/kinds.hpp"
 #include "experiment/metrics.hpp"
 #include "experiment/reader/names.hpp"
 #include "experiment/reader/reading.hpp"
@@ -15,9 +16,10 @@ Words row_names(const Scenario& scenario, const Pipeline& pipeline) {
   Words names;
   if (const auto* mirror = std::get_if<MirrorSpec>(&pipeline.spec)) {
     for (const auto& route : mirror->routes) names.push_back(scenario.clusters[mirror->from].topics[route.source].name);
-  } else {
-    const auto& cdc = std::get<CdcSpec>(pipeline.spec);
-    for (const int topic : cdc.topics) names.push_back(scenario.clusters[cdc.to].topics[topic].name);
+  } else if (const auto* cdc = std::get_if<CdcSpec>(&pipeline.spec)) {
+    for (const int topic : cdc->topics) names.push_back(scenario.clusters[cdc->to].topics[topic].name);
+  } else if (const auto* spark = std::get_if<SparkSpec>(&pipeline.spec)) {
+    for (const int topic : spark->topics) names.push_back(scenario.clusters[spark->from].topics[topic].name);
   }
   return names;
 }
@@ -29,11 +31,14 @@ std::string unbracketed(const std::string& name) {
 struct Owner {
   MetricOwner kind;
   std::string path;  // As results spell it.
+  std::optional<MetricOwner> added;
 };
 
 // `path` is what stands before the metric's name: "dr" or "dr.topics[orders]".
 Owner find_owner(const Scenario& scenario, const Node& node, const std::string& path) {
-  if (index_of(scenario.pipelines, unbracketed(path))) return {MetricOwner::pipeline, unbracketed(path)};
+  if (const auto index = index_of(scenario.pipelines, unbracketed(path))) {
+    return {MetricOwner::pipeline, unbracketed(path), added_metrics(scenario.pipelines[*index])};
+  }
   if (index_of(scenario.clusters, unbracketed(path))) return {MetricOwner::cluster, unbracketed(path)};
   constexpr std::string_view table = ".topics";
   const auto at = std::min(path.find(".topics["), path.find(".topics."));
@@ -53,16 +58,19 @@ Owner find_owner(const Scenario& scenario, const Node& node, const std::string& 
   return {MetricOwner::topic_row, fmt::format("{}.topics[{}]", pipeline.name, topic)};
 }
 
-const Metric& lookup_metric(const Node& node, MetricOwner owner, const std::string& name) {
-  if (const auto* metric = find_metric(owner, name)) return *metric;
+const Metric& lookup_metric(const Node& node, const Owner& owner, const std::string& name) {
   Words names;
-  for (const auto& metric : metrics_of(owner)) names.emplace_back(metric.name);
+  for (const auto kind : {std::optional(owner.kind), owner.added}) {
+    if (!kind) continue;
+    if (const auto* metric = find_metric(*kind, name)) return *metric;
+    for (const auto& metric : metrics_of(*kind)) names.emplace_back(metric.name);
+  }
   node.refuse(fmt::format("{}: there is no metric '{}' here", node.key, name), suggest(name, names));
 }
 
 Words bottlenecks() {
   Words words;
-  for (int cause = 0; cause <= static_cast<int>(Cause::failure); ++cause) {
+  for (int cause = 0; cause <= static_cast<int>(last_cause); ++cause) {
     words.emplace_back(name_of(static_cast<Cause>(cause)));
   }
   return words;
@@ -118,7 +126,7 @@ Expectation read_expectation(const Scenario& scenario, const Node& node) {
     node.refuse(fmt::format("'{}' does not name a metric", node.key), "write name.metric, as in dr.lost");
   }
   const auto owner = find_owner(scenario, node, node.key.substr(0, dot));
-  const auto& metric = lookup_metric(node, owner.kind, node.key.substr(dot + 1));
+  const auto& metric = lookup_metric(node, owner, node.key.substr(dot + 1));
   Expectation expectation{.metric = fmt::format("{}.{}", owner.path, metric.name)};
   if (node.is(Node::Kind::map)) {
     read_bounds(node, metric.unit, expectation);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/format.hpp"
+#include "experiment/kinds.hpp"
 #include "experiment/reader/names.hpp"
 #include "experiment/reader/reading.hpp"
 
@@ -116,9 +117,8 @@ bool is_idle(const Scenario& scenario, int pipeline, const Traffic& traffic) {
 }
 
 bool compresses(const Pipeline& pipeline) {
-  const auto* mirror = std::get_if<MirrorSpec>(&pipeline.spec);
-  const auto& producer = mirror != nullptr ? mirror->config.producer : std::get<CdcSpec>(pipeline.spec).producer;
-  return producer.compression != settings::Compression::none;
+  const auto* producer = producer_of(pipeline);
+  return producer != nullptr && producer->compression != settings::Compression::none;
 }
 
 bool may_suffer_from_nagle(const Scenario& scenario, const Pipeline& pipeline) {

@@ -8,7 +8,7 @@ namespace {
 
 const CdcSpec& cdc_of(const Pipeline& spec) { return std::get<CdcSpec>(spec.spec); }
 
-settings::ProducerConfig producer_of(const CdcSpec& cdc) {
+settings::ProducerConfig producer_for(const CdcSpec& cdc) {
   settings::ProducerConfig producer = cdc.producer;
   if (cdc.wait_on_full_queue && !producer.client.is_java()) producer.max_block = forever;
   return producer;
@@ -33,7 +33,7 @@ class Bookmarks final : public pipeline::PositionStore {
 }  // namespace
 
 Capture::Capture(models::World& world, const mirrorlab::Pipeline& spec, kafka::Cluster& target)
-    : Pipeline(world, spec, target, cdc_of(spec).core, producer_of(cdc_of(spec))),
+    : Pipeline(world, spec, target, cdc_of(spec).core, producer_for(cdc_of(spec))),
       first_key_(world.next_partition_key),
       logs_(spec.workers) {
   for (int subscription = 0; subscription < spec.workers; ++subscription) add_task(1);

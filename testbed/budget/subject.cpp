@@ -7,6 +7,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "experiment/kinds.hpp"
 #include "settings/clients/translation.hpp"
 #include "settings/file_kind.hpp"
 #include "settings/properties.hpp"
@@ -163,13 +164,9 @@ void replace_config(Subject& subject, const ConfigFile& file) {
 
 }  // namespace
 
-const settings::ProducerConfig& Subject::producer() const {
-  return mirror() != nullptr ? mirror()->config.producer : std::get<CdcSpec>(pipeline().spec).producer;
-}
+const settings::ProducerConfig& Subject::producer() const { return *producer_of(pipeline()); }
 
-const Cluster& Subject::target() const {
-  return scenario.clusters[std::visit([](const auto& spec) { return spec.to; }, pipeline().spec)];
-}
+const Cluster& Subject::target() const { return scenario.clusters[target_cluster(pipeline()).value_or(0)]; }
 
 std::vector<int> Subject::target_topics() const {
   if (mirror() == nullptr) return std::get<CdcSpec>(pipeline().spec).topics;
@@ -229,6 +226,11 @@ Subject in_scenario(ScenarioSource source, const std::optional<std::string>& pip
   subject.scenario = read_scenario(subject.source);
   subject.source.folder.reset();
   subject.index = choose_pipeline(subject.scenario, pipeline);
+  if (producer_of(subject.pipeline()) == nullptr) {
+    throw InputError({subject.source.name},
+                     fmt::format("'{}' has no Kafka producer, and so no retry budget", subject.pipeline().name),
+                     "name a mirror or a cdc pipeline; for this one, put a fault in the scenario and run it");
+  }
   subject.name = fmt::format("Pipeline {}", subject.pipeline().name);
   subject.surroundings = "the clusters, links and loads of " + subject.source.name;
 

@@ -92,7 +92,7 @@ void Faults::ended() {
 Faults::Remedy Faults::inflict(const Fault& fault) {
   const int member = fault.member.value_or(0);
   kafka::Broker* broker = fault.cluster ? &bed_.clusters[*fault.cluster]->broker(member) : nullptr;
-  pipeline::Pipeline* pipeline = fault.pipeline ? bed_.pipelines[*fault.pipeline].get() : nullptr;
+  Player* pipeline = fault.pipeline ? bed_.pipelines[*fault.pipeline].get() : nullptr;
   switch (fault.kind) {
     case FaultKind::broker_crash: broker->crash(); return [broker] { broker->restart(); };
     case FaultKind::broker_stop: broker->shut_down(); return [broker] { broker->restart(); };

@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "base/format.hpp"
-#include "models/cdc/capture.hpp"
 
 namespace mirrorlab::engine {
 
@@ -56,9 +55,7 @@ void Loads::preload() {
 
 void Loads::put(const Load& load, std::size_t share, const kafka::Records& records, bool backlog) {
   const LoadShare& where = load.shares[share];
-  if (load.pipeline)
-    return static_cast<cdc::Capture&>(*bed_.pipelines[*load.pipeline])
-        .commit_changes(where.topic, where.partition, records);
+  if (load.pipeline) return bed_.pipelines[*load.pipeline]->write(load, where, records);
   kafka::Partition& partition = bed_.clusters[load.cluster]->partition(where.topic, where.partition);
   backlog ? writers_[load.cluster]->preload(partition, records) : writers_[load.cluster]->offer(partition, records);
 }

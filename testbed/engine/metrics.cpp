@@ -4,12 +4,6 @@
 
 namespace mirrorlab::engine {
 
-void add_pipeline(Result& result, const pipeline::Pipeline& pipeline, const explain::Outcome& outcome) {
-  const std::string& name = pipeline.spec().name;
-  result.versions.emplace_back(name, pipeline.producer_config().client.name());
-  figures::add_pipeline(result, name, pipeline.topics(), outcome);
-}
-
 void add_cluster(Result& result, kafka::Cluster& cluster, Count unwritten) {
   const kafka::ClusterStats& stats = cluster.stats();
   const Instant now = cluster.world().now();

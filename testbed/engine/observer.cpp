@@ -26,16 +26,17 @@ explain::TaskOutcome blank_outcome(const pipeline::Pipeline& pipeline, int task)
 
 }  // namespace
 
-Observer::Observer(Testbed& bed, int pipeline)
+Observer::Observer(Testbed& bed, pipeline::Pipeline& pipeline, int number)
     : bed_(bed),
-      number_(pipeline),
-      pipeline_(*bed.pipelines[pipeline]),
+      number_(number),
+      pipeline_(pipeline),
       random_(bed.world.random.fork("observer " + pipeline_.spec().name)),
       busy_times_(pipeline_.spec().workers),
       holdup_timer_(bed.loop, [this] { charge_holdups(); }) {
   for (int task = 0; task < pipeline_.tasks(); ++task) tasks_.push_back(blank_outcome(pipeline_, task));
-  holdup_timer_.set(Instant{bed.scenario.warmup});
 }
+
+void Observer::start() { holdup_timer_.set(Instant{bed_.scenario.warmup}); }
 
 // At random moments, as a profiler samples: fixed ones would fall in step with the ticks of the load.
 void Observer::charge_holdups() {

@@ -4,16 +4,19 @@
 #include <optional>
 #include <vector>
 
+#include "models/pipeline/pipeline.hpp"
 #include "testbed/engine/testbed.hpp"
 #include "testbed/explain/outcome.hpp"
 
 namespace mirrorlab::engine {
 
-// Watches one pipeline through a run, and gathers its outcome.
+// Watches a mirror or a cdc pipeline through a run, and gathers its outcome.
 class Observer {
  public:
-  Observer(Testbed& bed, int pipeline);
+  // `number` is the pipeline's in the audit.
+  Observer(Testbed& bed, pipeline::Pipeline& pipeline, int number);
 
+  void start();
   // Ten times a second. `sources_finished` means that the loads will add nothing more.
   audit::Reading sample(bool sources_finished);
   [[nodiscard]] explain::Outcome conclude(std::optional<audit::FaultWindow> faults) const;

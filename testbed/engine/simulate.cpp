@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
 
 #include "base/format.hpp"
 #include "testbed/engine/faults.hpp"
 #include "testbed/engine/metrics.hpp"
-#include "testbed/engine/observer.hpp"
 #include "testbed/engine/timeline.hpp"
 #include "testbed/explain/limits.hpp"
 
@@ -26,9 +24,8 @@ class Run {
         timeline_(bed_),
         progress_(progress),
         timer_(bed_.loop, [this] { on_sample(); }) {
-    for (int pipeline = 0; pipeline < std::ssize(bed_.pipelines); ++pipeline) {
-      observers_.emplace_back(bed_, pipeline);
-      bed_.pipelines[pipeline]->start([this] {
+    for (const auto& pipeline : bed_.pipelines) {
+      pipeline->start([this] {
         if (bed_.scenario.stop_on_failure) bed_.loop.stop();
       });
     }
@@ -44,13 +41,12 @@ class Run {
  private:
   void sample(bool last) {
     std::vector<audit::Reading> readings;
-    for (Observer& observer : observers_) readings.push_back(observer.sample(loads_.finished()));
+    for (const auto& pipeline : bed_.pipelines) readings.push_back(pipeline->sample(loads_.finished()));
     timeline_.add(readings, last);
   }
 
   [[nodiscard]] bool all_is_done() const {
-    return loads_.finished() && faults_.finished() &&
-           std::ranges::none_of(bed_.pipelines, &pipeline::Pipeline::has_work);
+    return loads_.finished() && faults_.finished() && std::ranges::none_of(bed_.pipelines, &Player::has_work);
   }
 
   void on_sample() {
@@ -71,12 +67,7 @@ class Run {
     result.warnings = scenario.warnings;
     result.not_modelled = explain::not_modelled(scenario);
     result.run = {.simulated_time = to_seconds(bed_.now()), .requests = bed_.world.requests};
-    for (std::size_t index = 0; index < observers_.size(); ++index) {
-      const explain::Outcome outcome = observers_[index].conclude(faults_.window());
-      const Pipeline& spec = scenario.pipelines[index];
-      add_pipeline(result, *bed_.pipelines[index], outcome);
-      result.explanations.emplace_back(spec.name, explain::explain(scenario, spec, outcome, result.events));
-    }
+    for (const auto& pipeline : bed_.pipelines) pipeline->conclude(result, faults_.window());
     for (std::size_t index = 0; index < bed_.clusters.size(); ++index)
       add_cluster(result, *bed_.clusters[index], loads_.unwritten(index));
     add_caveats(result.warnings);
@@ -99,7 +90,6 @@ class Run {
   Loads loads_;
   Faults faults_;
   Timeline timeline_;
-  std::deque<Observer> observers_;
   const Progress& progress_;
   sim::Timer timer_;
 };

@@ -5,8 +5,8 @@
 
 #include "experiment/scenario.hpp"
 #include "models/kafka/cluster.hpp"
-#include "models/pipeline/pipeline.hpp"
 #include "testbed/audit/audit.hpp"
+#include "testbed/engine/player.hpp"
 
 namespace mirrorlab::engine {
 
@@ -24,7 +24,7 @@ struct Testbed {
   audit::Audit audit;
   models::World world;
   std::vector<std::unique_ptr<kafka::Cluster>> clusters;
-  std::vector<std::unique_ptr<pipeline::Pipeline>> pipelines;
+  std::vector<std::unique_ptr<Player>> pipelines;
 };
 
 }  // namespace mirrorlab::engine

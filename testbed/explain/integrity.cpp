@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/format.hpp"
+#include "experiment/kinds.hpp"
 #include "testbed/explain/subject.hpp"
 
 namespace mirrorlab::explain {
@@ -125,7 +126,7 @@ void turn_on_idempotence(Subject& subject) {
 
 bool has_upstream(const Subject& subject) {
   return subject.mirror != nullptr && std::ranges::any_of(subject.scenario.pipelines, [&](const Pipeline& other) {
-           return std::visit([](const auto& spec) { return spec.to; }, other.spec) == subject.mirror->from;
+           return target_cluster(other) == subject.mirror->from;
          });
 }
 

@@ -159,6 +159,11 @@ void slow_followers(Subject& subject) {
 void explain_holdup(Subject& subject, const Holdup& holdup, BytesPerSecond needed) {
   switch (holdup.cause) {
     case Cause::none:
+    case Cause::slots:  // These five are Spark's and XDR's.
+    case Cause::rate_limit:
+    case Cause::read_threads:
+    case Cause::transaction_queue:
+    case Cause::destination:
     case Cause::failure: return;  // The failure and the delay have their own paragraphs.
     case Cause::socket_window: return explain_window(subject, holdup.stage, needed);
     case Cause::in_flight: return explain_in_flight(subject, needed);

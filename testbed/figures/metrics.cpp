@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "experiment/metrics.hpp"
 
 namespace mirrorlab::figures {
 namespace {
@@ -33,15 +32,6 @@ Fields joined(Fields first, const Fields& second) {
   return first;
 }
 
-// In the catalogue's order, which also shows that none is missing.
-void add_metrics(Result& result, MetricOwner owner, const std::string& name, const Fields& fields) {
-  for (const Metric& metric : metrics_of(owner)) {
-    const Value* value = find_field(fields, metric.name);
-    ensure(value != nullptr, "a run reports every metric of the catalogue");
-    result.metrics.emplace_back(name + "." + std::string(metric.name), *value);
-  }
-}
-
 Fields fields_of(const explain::Outcome& outcome) {
   const PipelineStats& stats = outcome.stats;
   const auto& failure = stats.first_failure;
@@ -65,6 +55,15 @@ Fields fields_of(const explain::Outcome& outcome) {
 }
 
 }  // namespace
+
+// In the catalogue's order, which also shows that none is missing.
+void add_metrics(Result& result, MetricOwner owner, const std::string& name, const Fields& fields) {
+  for (const Metric& metric : metrics_of(owner)) {
+    const Value* value = find_field(fields, metric.name);
+    ensure(value != nullptr, "a run reports every metric of the catalogue");
+    result.metrics.emplace_back(name + "." + std::string(metric.name), *value);
+  }
+}
 
 void add_pipeline(Result& result, const std::string& name, const std::vector<std::string>& topic_names,
                   const explain::Outcome& outcome, const Fields& in_place) {

@@ -50,6 +50,7 @@ void Timeline::add_row(Instant now, const std::vector<audit::Reading>& readings)
     put(name, "throughput", throughput);
     put(name, "latency", latency);
     put(name, "memory", gauges.pipelines[index].memory);
+    for (const auto& [series, value] : gauges.pipelines[index].added) put(name, series, value);
     if (!std::holds_alternative<MirrorSpec>(scenario_.pipelines[index].spec)) continue;
     put(name, "byte-rate", throughput);
     put(name, "record-rate", records / seconds);

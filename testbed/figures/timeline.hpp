@@ -14,7 +14,8 @@ namespace mirrorlab::figures {
 struct Gauges {
   struct OfPipeline {
     double memory = NAN;
-    std::optional<double> measured_lag;  // Of a mirror that measures its own.
+    std::optional<double> measured_lag;                      // Of a mirror that measures its own.
+    std::vector<std::pair<std::string_view, double>> added;  // Its kind's series: the same names in every row.
   };
   struct OfCluster {
     double under_replicated = NAN;

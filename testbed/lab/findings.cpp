@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "experiment/kinds.hpp"
 #include "experiment/metrics.hpp"
 #include "testbed/figures/metrics.hpp"
 #include "testbed/lab/logged_settings.hpp"
@@ -57,7 +58,7 @@ void add_cluster(Result& result, const LiveCluster& cluster, Instant end) {
 
 // With acks below all, a record can be acknowledged, and yet be hidden until the partition has its replicas back.
 void warn_of_hidden_records(Result& result, const Evidence& evidence, const Pipeline& pipeline) {
-  const LiveCluster& target = evidence.clusters[std::visit([](const auto& spec) { return spec.to; }, pipeline.spec)];
+  const LiveCluster& target = evidence.clusters[target_cluster(pipeline).value_or(0)];
   if (target.leadership().gauges_at(never).under_min_isr == 0) return;
   result.warnings.push_back(fmt::format(
       "'{}' ended with partitions below min.insync.replicas: records of '{}' that it holds but hides count as lost",

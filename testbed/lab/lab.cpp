@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "experiment/kinds.hpp"
 #include "replicator/live/properties.hpp"
 #include "testbed/lab/refusals.hpp"
 #include "testbed/lab/run.hpp"
@@ -12,14 +13,21 @@
 namespace mirrorlab::lab {
 namespace {
 
-const settings::Client& client_of(const Pipeline& pipeline) {
-  const auto* mirror = std::get_if<MirrorSpec>(&pipeline.spec);
-  return (mirror != nullptr ? mirror->config.producer : std::get<CdcSpec>(pipeline.spec).producer).client;
+Scenario read_for_lab(ScenarioSource& source) {
+  Scenario scenario = read_scenario(source);
+  for (const Pipeline& pipeline : scenario.pipelines) {
+    if (producer_of(pipeline) != nullptr) continue;
+    throw InputError({scenario.name},
+                     fmt::format("the lab cannot run '{}', whose kind is {}", pipeline.name, kind_of(pipeline)),
+                     "keep only mirror and cdc pipelines, or simulate the scenario");
+  }
+  return scenario;
 }
 
 Fields versions_of(const Scenario& scenario, const Options& options) {
   Fields versions;
-  for (const Pipeline& pipeline : scenario.pipelines) versions.emplace_back(pipeline.name, client_of(pipeline).name());
+  for (const Pipeline& pipeline : scenario.pipelines)
+    versions.emplace_back(pipeline.name, producer_of(pipeline)->client.name());
   for (const Cluster& cluster : scenario.clusters) {
     versions.emplace_back(cluster.name,
                           options.bootstrap.contains(cluster.name) ? Value() : Value(cluster.config.version.text()));
@@ -81,7 +89,7 @@ Result run_in(const Sandbox& sandbox, const Scenario& scenario, const Options& o
 }  // namespace
 
 ScenarioSource with_live_versions(ScenarioSource source, const Options& options) {
-  const Scenario scenario = read_scenario(source);
+  const Scenario scenario = read_for_lab(source);
   const Version kafka = kafka_version(options);
   const settings::Client client = options.replicator == Replicator::java
                                       ? settings::Client{settings::ClientFamily::java, kafka}
@@ -97,7 +105,7 @@ ScenarioSource with_live_versions(ScenarioSource source, const Options& options)
 Result run(const ScenarioSource& source, const Options& options, const Progress& progress) {
   const auto began = std::chrono::steady_clock::now();
   ScenarioSource as_given = source;
-  const Fields asked = versions_of(read_scenario(as_given), options);
+  const Fields asked = versions_of(read_for_lab(as_given), options);
   Scenario scenario = read_as_live(with_live_versions(as_given, options));
   std::vector<std::string> warnings = check_feasible(scenario, options, this_machine());
   warn_of_other_versions(asked, versions_of(scenario, options), warnings);

@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "experiment/kinds.hpp"
 
 namespace mirrorlab::lab {
 namespace {
@@ -54,7 +55,7 @@ std::set<int> links_in_use(const Scenario& scenario) {
     }
   };
   for (const Pipeline& pipeline : scenario.pipelines) {
-    std::visit([&](const auto& spec) { cross(pipeline.site, spec.to); }, pipeline.spec);
+    if (const auto target = target_cluster(pipeline)) cross(pipeline.site, *target);
     if (const auto* mirror = std::get_if<MirrorSpec>(&pipeline.spec)) cross(pipeline.site, mirror->from);
   }
   for (const Fault& fault : scenario.faults) {

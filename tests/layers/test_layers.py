@@ -8,7 +8,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 
 LAYERS = ["base", "replicator/core", "settings", "experiment", "replicator/live", "sim", "models", "testbed", "cli"]
-TESTBED_ORDER = ["audit", "explain", "figures", "engine", "lab", "run", "budget", "report", "check", "plan"]
+TESTBED_ORDER = ["audit", "explain", "figures", "engine", "lab", "run", "budget", "report"]
+TESTBED_ORDER += ["sweep", "check", "init", "plan", "calibrate"]
 
 # All that the core may take from outside the project. <chrono> comes through base/units.hpp, for its types alone.
 PURE_HEADERS = re.compile(
