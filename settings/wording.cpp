@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "settings/secrets.hpp"
 
 namespace mirrorlab::settings {
 namespace {
@@ -21,12 +22,6 @@ bool made_of(std::string_view text, std::string_view marks) {
   });
 }
 
-bool mentions_secret(std::string_view text) {
-  static constexpr std::array words{"password", "secret", "jaas", "token", "credential", "ssl.", "sasl.", "user.info"};
-  const auto lower = lowercase(text);
-  return std::ranges::any_of(words, [&](const char* word) { return lower.find(word) != std::string::npos; });
-}
-
 bool looks_like_key(std::string_view key, std::string_view value) {
   if (key.empty() || !made_of(key, "._->")) return false;
   const auto words = split(key, '.');
@@ -38,6 +33,12 @@ bool looks_like_key(std::string_view key, std::string_view value) {
 }
 
 }  // namespace
+
+bool mentions_secret(std::string_view text) {
+  static constexpr std::array words{"password", "secret", "jaas", "token", "credential", "ssl.", "sasl.", "user.info"};
+  const auto lower = lowercase(text);
+  return std::ranges::any_of(words, [&](const char* word) { return lower.find(word) != std::string::npos; });
+}
 
 std::string shown_key(const Entry& entry) {
   std::string_view key = entry.key;

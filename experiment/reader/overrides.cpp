@@ -124,6 +124,10 @@ Node& descend(Node& parent, const std::string& step, const Location& where) {
 
 }  // namespace
 
+Words steps_of(const Node& root, std::string_view path, const Location& where) {
+  return resolve(root, path, where).steps;
+}
+
 void apply_override(Node& root, std::string_view setting) {
   setting = trim(setting);
   // Only the path is ever shown, since the value may be a secret.

@@ -17,6 +17,17 @@ bool is_in_force(const Fault& fault, Instant instant) {
   return instant < fault.at + repeat * fault.every + fault.lasts.value_or(forever);
 }
 
+double records_of(const Load& load, Duration duration) {
+  auto records = static_cast<double>(load.backlog);
+  for (auto step = load.steps.begin(); step != load.steps.end(); ++step) {
+    const Instant ends = std::min(step + 1 == load.steps.end() ? never : (step + 1)->at, Instant{duration});
+    records += step->records_per_second * std::max(0.0, to_seconds(ends - step->at));
+  }
+  return records;
+}
+
+}  // namespace
+
 Path path_to(const Scenario& scenario, const Pipeline& pipeline, int cluster) {
   Path path{&scenario.clusters[cluster], nullptr, scenario.sites[pipeline.site].rtt};
   for (const Link& link : scenario.links) {
@@ -36,17 +47,6 @@ Path path_to(const Scenario& scenario, const Pipeline& pipeline, int cluster) {
   }
   return path;
 }
-
-double records_of(const Load& load, Duration duration) {
-  auto records = static_cast<double>(load.backlog);
-  for (auto step = load.steps.begin(); step != load.steps.end(); ++step) {
-    const Instant ends = std::min(step + 1 == load.steps.end() ? never : (step + 1)->at, Instant{duration});
-    records += step->records_per_second * std::max(0.0, to_seconds(ends - step->at));
-  }
-  return records;
-}
-
-}  // namespace
 
 Subject::Subject(const Scenario& scenario, const Pipeline& pipeline, const Outcome& outcome,
                  const std::vector<RunEvent>& events)

@@ -27,6 +27,8 @@ struct Path {
   const Fault* degraded_by = nullptr;
 };
 
+Path path_to(const Scenario& scenario, const Pipeline& pipeline, int cluster);
+
 // The pipeline being explained, and the text so far.
 class Subject {
  public:
