@@ -92,22 +92,31 @@ Assignments known_to_worker(Assignments assignments) {
 }
 
 MirrorConfig read_mirror(const MirrorInput& input, Warnings& warnings) {
-  const auto version = mirror_maker_version(input);
-  if (version < first_mirror_maker_2) {
-    throw InputError(input.where, fmt::format("there is no MirrorMaker 2 for {}", input.client.name()),
-                     "use client java-2.4 or later");
-  }
+  require_mirror_maker(input);
   const auto layout = read_layout(input);
   const Router router(input, layout, choose_flow(input, layout, warnings));
   const auto parts = share_out(input, router, warnings);
+  return configure_flow(input, router.flow(), parts, warnings);
+}
+
+}  // namespace
+
+void require_mirror_maker(const MirrorInput& input) {
+  if (mirror_maker_version(input) >= first_mirror_maker_2) return;
+  throw InputError(input.where, fmt::format("there is no MirrorMaker 2 for {}", input.client.name()),
+                   "use client java-2.4 or later");
+}
+
+MirrorConfig configure_flow(const MirrorInput& input, const Flow& flow, const Parts& parts, Warnings& warnings) {
+  const auto version = mirror_maker_version(input);
   const Values connector(connector_keys(), version, parts.connector, warnings);
   const Values worker(worker_keys(), version, known_to_worker(parts.worker), warnings);
 
   MirrorConfig mirror;
   mirror.dialect = input.dialect;
-  mirror.source_alias = router.flow().source;
-  mirror.target_alias = router.flow().target;
-  check_transforms(connector, parts.connector, router.flow());
+  mirror.source_alias = flow.source;
+  mirror.target_alias = flow.target;
+  check_transforms(connector, parts.connector, flow);
   read_connector(connector, version, mirror, warnings);
   read_worker(worker, version, mirror, warnings);
   read_topics(connector, version, mirror, warnings);
@@ -115,8 +124,6 @@ MirrorConfig read_mirror(const MirrorInput& input, Warnings& warnings) {
   read_clients(input, parts, mirror, warnings);
   return mirror;
 }
-
-}  // namespace
 
 MirrorConfig resolve_mirror(const MirrorInput& input, Warnings& warnings) {
   const auto with_file = [&](const Entries& file, Warnings& sink) {

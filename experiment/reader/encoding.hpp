@@ -1,11 +1,9 @@
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "settings/formats/encoding.hpp"
 
 namespace mirrorlab::reader {
 
-// A text file as UTF-8 with no byte-order mark and plain newlines. Throws InputError if it is not text.
-std::string plain_text(std::string_view bytes, const std::string& file);
+using settings::plain_text;
 
 }  // namespace mirrorlab::reader

@@ -1,4 +1,4 @@
-#include "experiment/reader/yaml.hpp"
+#include "settings/formats/yaml.hpp"
 
 #include <fmt/core.h>
 #include <yaml-cpp/eventhandler.h>
@@ -12,15 +12,17 @@
 #include <utility>
 
 #include "base/units.hpp"
-#include "experiment/reader/encoding.hpp"
+#include "settings/formats/encoding.hpp"
+#include "settings/formats/members.hpp"
 
-namespace mirrorlab::reader {
+namespace mirrorlab::settings {
 namespace {
 
 using Kind = Node::Kind;
 
 constexpr std::size_t most_bytes = 4 * MiB;
 constexpr std::size_t most_depth = 32;
+constexpr int most_documents = 10'000;
 constexpr std::size_t most_tree_bytes = 256 * MiB;
 
 // The parser accepts a quote that stays open to the end of the file, but not one that spans this mark.
@@ -37,18 +39,22 @@ std::set<int> lines_indented_with_tabs(std::string_view text) {
   return lines;
 }
 
+struct Rules {
+  bool numbered = true;           // False where lines mean nothing to the user.
+  Warnings* manifests = nullptr;  // If set, there may be several documents, and a repeated key is only warned of.
+};
+
 // Builds the tree from the parser's events.
 class Builder final : public YAML::EventHandler {
  public:
-  // `numbered` is false where lines mean nothing to the user.
-  Builder(std::string_view text, std::string file, bool numbered)
+  Builder(std::string_view text, std::string file, const Rules& rules)
       : text_(text),
         file_(std::move(file)),
-        numbered_(numbered),
+        rules_(rules),
         lines_(static_cast<int>(std::ranges::count(text, '\n')) + (text.ends_with('\n') ? 0 : 1)),
         tabbed_(lines_indented_with_tabs(text)) {}
 
-  Node take() { return root_ ? std::move(*root_) : Node{.where = at(1)}; }
+  std::vector<Node> take() { return std::move(roots_); }
 
   [[noreturn]] void explain(const YAML::Exception& error) const {
     const int line = error.mark.line + 1;
@@ -116,7 +122,7 @@ class Builder final : public YAML::EventHandler {
     std::vector<Node> merged;
   };
 
-  [[nodiscard]] Location at(int line) const { return {file_, numbered_ ? std::clamp(line, 1, lines_) : 0}; }
+  [[nodiscard]] Location at(int line) const { return {file_, rules_.numbered ? std::clamp(line, 1, lines_) : 0}; }
 
   [[nodiscard]] bool opens_a_long_quote(const YAML::Mark& mark) const {
     const auto rest = text_.substr(std::min(static_cast<std::size_t>(mark.pos), text_.size()));
@@ -141,7 +147,7 @@ class Builder final : public YAML::EventHandler {
 
   Node start(Kind kind, const YAML::Mark& mark) {
     last_line_ = mark.line + 1;
-    if (root_ && kind != Kind::null) {
+    if (!roots_.empty() && kind != Kind::null && rules_.manifests == nullptr) {
       throw InputError(at(last_line_), "a second YAML document starts here", "keep one document in a file");
     }
     Node node{.kind = kind, .where = at(last_line_)};
@@ -177,7 +183,7 @@ class Builder final : public YAML::EventHandler {
       anchors_[anchor] = node;
     }
     if (open_.empty()) {
-      if (!node.is(Kind::null)) root_ = std::move(node);
+      if (!node.is(Kind::null)) roots_.push_back(std::move(node));
     } else if (open_.back().node.is(Kind::list)) {
       open_.back().node.children.push_back(std::move(node));
     } else if (auto key = std::exchange(open_.back().key, std::nullopt)) {
@@ -189,7 +195,7 @@ class Builder final : public YAML::EventHandler {
     }
   }
 
-  static void add_member(Open& map, const Node& key, Node value) {
+  void add_member(Open& map, const Node& key, Node value) const {
     value.where = key.where;
     if (key.text == "<<") {
       if (!value.is(Kind::list)) return map.merged.push_back(std::move(value));
@@ -197,17 +203,21 @@ class Builder final : public YAML::EventHandler {
       return;
     }
     const auto [first, fresh] = map.keys.emplace(key.text, key.where);
+    value.key = key.text;
+    if (!fresh && rules_.manifests != nullptr) {
+      first->second = key.where;
+      return replace_member(map.node, std::move(value), *rules_.manifests);
+    }
     if (!fresh) {
       const auto name = key.text.substr(0, key.text.find_first_of(":="));  // The rest may be a secret.
       key.refuse(fmt::format("'{}' is given twice, first at {}", name, first->second.text()), "keep one of them");
     }
-    value.key = key.text;
     map.node.children.push_back(std::move(value));
   }
 
   std::string_view text_;
   std::string file_;
-  bool numbered_;
+  Rules rules_;
   int lines_;
   std::set<int> tabbed_;
   int last_line_ = 1;
@@ -215,7 +225,7 @@ class Builder final : public YAML::EventHandler {
   std::size_t tree_bytes_ = 0;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Node> anchors_;
-  std::optional<Node> root_;
+  std::vector<Node> roots_;
 };
 
 // Items are cited by their list's key. It is cut short because each item holds a copy.
@@ -226,32 +236,47 @@ void name_items(Node& node) {
   }
 }
 
-Node parse(const std::string& text, const std::string& file, bool numbered) {
+std::vector<Node> parse(const std::string& text, const std::string& file, const Rules& rules) {
   if (text.size() > most_bytes) {
-    throw InputError({file}, "this YAML is larger than 4 MiB", "list a large fleet's topics in a `topics_file`");
+    throw InputError({file}, "this YAML is larger than 4 MiB",
+                     rules.manifests != nullptr ? "put the KafkaMirrorMaker2 resource in a file of its own"
+                                                : "list a large fleet's topics in a `topics_file`");
   }
-  Builder builder(text, file, numbered);
+  Builder builder(text, file, rules);
   try {
     std::istringstream stream(text + std::string(end_mark));
     YAML::Parser parser(stream);
     // Empty documents are harmless, but after a stray comma the parser reports them without end.
     for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
-      if (documents == 8) throw InputError({file}, "this is not one YAML document", "remove stray commas and ---");
+      if (documents < (rules.manifests != nullptr ? most_documents : 8)) continue;
+      throw InputError(
+          {file}, rules.manifests != nullptr ? "this YAML has over 10,000 documents" : "this is not one YAML document",
+          "remove stray commas and ---");
     }
   } catch (const YAML::Exception& error) {
     builder.explain(error);
   }
-  auto root = builder.take();
-  name_items(root);
-  return root;
+  auto roots = builder.take();
+  for (auto& root : roots) name_items(root);
+  return roots;
+}
+
+Node only(std::vector<Node> documents, const Location& empty_at) {
+  return documents.empty() ? Node{.where = empty_at} : std::move(documents.front());
 }
 
 }  // namespace
 
-Node parse_yaml(std::string_view bytes, const std::string& file) { return parse(plain_text(bytes, file), file, true); }
-
-Node parse_flow_value(std::string_view text, const Location& where) {
-  return parse(std::string(text), where.file, false);
+Node parse_yaml(std::string_view bytes, const std::string& file) {
+  return only(parse(plain_text(bytes, file), file, {}), {file, 1});
 }
 
-}  // namespace mirrorlab::reader
+std::vector<Node> parse_manifests(std::string_view bytes, const std::string& file, Warnings& warnings) {
+  return parse(plain_text(bytes, file), file, {.manifests = &warnings});
+}
+
+Node parse_flow_value(std::string_view text, const Location& where) {
+  return only(parse(std::string(text), where.file, {.numbered = false}), {where.file});
+}
+
+}  // namespace mirrorlab::settings

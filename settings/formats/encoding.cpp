@@ -1,10 +1,10 @@
-#include "experiment/reader/encoding.hpp"
+#include "settings/formats/encoding.hpp"
 
 #include <algorithm>
 
 #include "base/error.hpp"
 
-namespace mirrorlab::reader {
+namespace mirrorlab::settings {
 namespace {
 
 void append_utf8(std::string& text, char32_t code) {
@@ -62,4 +62,4 @@ std::string plain_text(std::string_view bytes, const std::string& file) {
   return text;
 }
 
-}  // namespace mirrorlab::reader
+}  // namespace mirrorlab::settings
