@@ -1,5 +1,7 @@
 #include "testbed/run/runner.hpp"
 
+#include <poll.h>
+
 #include <chrono>
 
 #include "experiment/result_json.hpp"
@@ -11,15 +13,27 @@ namespace {
 using engine::Message;
 using engine::MessageKind;
 
+constexpr int longest_silence_millis = 200;
+
 Message request_for(ScenarioSource source) {
   if (source.folder) read_scenario(source);
   return {MessageKind::request, {encode(source)}};
 }
 
+bool falls_silent(const engine::Channel& channel) {
+  pollfd watched{channel.descriptor(), POLLIN, 0};
+  return poll(&watched, 1, longest_silence_millis) <= 0;
+}
+
 Message await_answer(EngineProcess& process, const Runner::Progress& progress) {
-  while (auto message = process.channel().receive()) {
+  for (double simulated = 0;;) {
+    // A run that stands still must be open to Ctrl-C and to a timeout too.
+    while (progress && falls_silent(process.channel())) progress(simulated);
+    auto message = process.channel().receive();
+    if (!message) break;
     if (message->kind != MessageKind::progress) return std::move(*message);
-    if (progress) progress(to_seconds(Duration{std::stoll(message->fields.at(0))}));
+    simulated = to_seconds(Duration{std::stoll(message->fields.at(0))});
+    if (progress) progress(simulated);
   }
   throw RunError("mirrorlab-engine " + process.stop() + " before it answered");
 }

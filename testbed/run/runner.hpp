@@ -22,8 +22,8 @@ class Runner {
   Runner& operator=(Runner&& other) noexcept;
   ~Runner();
 
-  // Throws InputError or RunError, and can be used again after either. `progress` is called at most ten times a
-  // second, and may throw to abandon the run.
+  // Throws InputError or RunError, and can be used again after either. `progress` is called five to ten times a
+  // second, even if the simulation stands still, and may throw to abandon the run.
   //
   // A source with a `folder` is first read here, to gather its files. In a loop, read it once and clear `folder`.
   Result run(const ScenarioSource& source, const Progress& progress = {});

@@ -37,8 +37,8 @@ pid_t child_of(pid_t parent) {
 
 // Kills a process once, at the first sign of a run.
 Runner::Progress killing(const std::function<pid_t()>& victim) {
-  return [victim, done = false](double) mutable {
-    if (!std::exchange(done, true)) kill(victim(), SIGKILL);
+  return [victim, done = false](double simulated) mutable {
+    if (simulated > 0 && !std::exchange(done, true)) kill(victim(), SIGKILL);
   };
 }
 
