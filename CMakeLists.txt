@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(mirrorlab VERSION 0.1.0 LANGUAGES CXX)
 
+option(MIRRORLAB_PYTHON "Build the Python package" OFF)
+
 include(CTest)
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
@@ -43,3 +45,8 @@ target_compile_definitions(mirrorlab PRIVATE MIRRORLAB_VERSION="${PROJECT_VERSIO
 add_dependencies(mirrorlab mirrorlab-engine)  # Started, never linked: only the engine loads SimGrid.
 add_dependencies(mirrorlab mirrorlab-subscription)
 mirrorlab_tests(scenarios)
+
+if(MIRRORLAB_PYTHON)
+  include(cmake/python.cmake)
+endif()
+include(cmake/install.cmake)

@@ -90,8 +90,8 @@ Status run(const Arguments& arguments) {
   const auto subject = subject_of(arguments);
   const auto answer = search_with_progress(subject, question);
   print_warnings(answer.warnings);
-  print(arguments.has("json") ? budget::to_json(subject, answer) + "\n"
-                              : report::budget_summary(subject, answer, output_page().style()));
+  print_answer(arguments.has("json"), budget::to_json(subject, answer),
+               report::budget_summary(subject, answer, output_page().style()));
   return answer.met() ? Status::fine : Status::unmet;
 }
 

@@ -97,7 +97,7 @@ Status compare(const Arguments& arguments) {
   const Result live = stored ? read_live(*stored) : run_live(source, options);
   const auto simulated = simulate(lab::counterpart(source, options, live), live.seed, seeds);
   print_warnings(live.warnings);
-  print(arguments.has("json") ? lab::comparison_json(live, simulated) + "\n" : table_of(live, simulated));
+  print_answer(arguments.has("json"), lab::comparison_json(live, simulated), table_of(live, simulated));
   return Status::fine;
 }
 

@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "base/text.hpp"
+#include "cli/caller.hpp"
 #include "cli/command.hpp"
 #include "cli/help.hpp"
 #include "cli/output.hpp"
@@ -55,7 +56,11 @@ Status dispatch(Words words, bool json) {
   return arguments.has("help") ? print_help(help_for(command), json) : command.run(arguments);
 }
 
-Status execute(const Words& words) {
+Status execute(Words words) {
+  if (!words.empty() && words.front() == caller_option) {
+    serve_caller();
+    words.erase(words.begin());
+  }
   const bool json = wants_json(words);
   try {
     return dispatch(words, json);

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "base/files.hpp"
+#include "cli/caller.hpp"
 
 namespace mirrorlab::cli {
 namespace {
@@ -27,6 +28,11 @@ void print(std::string_view text) {
   const int error = write_all(STDOUT_FILENO, text);
   if (error == 0 || error == EPIPE) return;
   throw RunError("cannot write to standard output: " + std::generic_category().message(error));
+}
+
+void print_answer(bool as_json, const std::string& json, const std::string& text) {
+  tell_caller("summary", json_string(text));
+  print(as_json ? json + "\n" : text);
 }
 
 void print_aside(std::string_view text) { write_all(STDERR_FILENO, text); }

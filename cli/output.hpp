@@ -15,6 +15,9 @@ report::Page output_page();
 // To standard output. Throws RunError if it cannot be written, unless its reader has merely had enough.
 void print(std::string_view text);
 
+// A command's answer: one line of JSON if `as_json`, else the text. The Python package gets both.
+void print_answer(bool as_json, const std::string& json, const std::string& text);
+
 // To standard error, where a failure has nowhere to be reported.
 void print_aside(std::string_view text);
 void print_warnings(const std::vector<std::string>& warnings);

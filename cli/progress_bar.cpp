@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "cli/caller.hpp"
 #include "cli/output.hpp"
 
 namespace mirrorlab::cli {
@@ -27,8 +28,9 @@ ProgressBar::~ProgressBar() {
 }
 
 void ProgressBar::show(double share, const std::string& note) {
+  share = share > 0 ? std::min(share, 1.0) : 0;
+  if (has_caller()) return tell_caller("progress", fmt::format("[{:.4f}, {}]", share, json_string(note)));
   if (std::chrono::steady_clock::now() < due_ || isatty(STDERR_FILENO) == 0) return;
-  share = std::clamp(share, 0.0, 1.0);
   const std::string done(static_cast<std::size_t>(share * bar_width), '#');
   auto line = fmt::format("[{:-<{}}] {:3}%  {}", done, bar_width, static_cast<int>(share * 100), note);
   drawn_ = std::min(std::max(drawn_, line.size()), room());

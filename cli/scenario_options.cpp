@@ -1,6 +1,7 @@
 #include "cli/scenario_options.hpp"
 
 #include "base/text.hpp"
+#include "cli/caller.hpp"
 
 namespace mirrorlab::cli {
 
@@ -22,8 +23,9 @@ ScenarioSource open_with_options(const std::string& file_or_name, const Argument
     }
     overrides.push_back("seed=" + std::to_string(*seed));
   }
-  auto source = open_scenario(file_or_name);
-  source.overrides = std::move(overrides);
+  auto packed = scenario_from_caller(file_or_name);
+  auto source = packed ? std::move(*packed) : open_scenario(file_or_name);
+  source.overrides.insert(source.overrides.end(), overrides.begin(), overrides.end());
   return source;
 }
 

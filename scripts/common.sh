@@ -5,7 +5,7 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 
 build_packages=(g++ cmake ninja-build ccache pkg-config libboost-dev libboost-program-options-dev libeigen3-dev
   libfmt-dev libre2-dev librdkafka-dev libsimgrid-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev)
-test_packages=(libgmock-dev libgtest-dev clang-format clang-tidy shellcheck python3 python3-venv
+test_packages=(libgmock-dev libgtest-dev clang-format clang-tidy shellcheck python3 python3-dev python3-venv
   default-jdk-headless maven iproute2 vde-switch vde-wirefilter)
 tools=build/venv/bin
 
@@ -56,4 +56,9 @@ need_test_tools() {
 
 configure() { cmake --log-level=WARNING --preset "$@" >/dev/null; }
 
-configure_for_tests() { configure "$1" -DBUILD_TESTING=ON -DMIRRORLAB_WERROR=ON; }
+# An interpreter that was built without the sanitizers cannot load a module that was built with them.
+configure_for_tests() {
+  local python=ON
+  [[ $1 != sanitize ]] || python=OFF
+  configure "$1" -DBUILD_TESTING=ON -DMIRRORLAB_WERROR=ON -DMIRRORLAB_PYTHON=$python
+}

@@ -9,9 +9,15 @@
 namespace mirrorlab {
 namespace {
 
+std::string& engine_folder() {
+  static auto* const folder = new std::string;  // Threads of the host may outlive static objects.
+  return *folder;
+}
+
 std::string engine_path() {
   const char* chosen = std::getenv("MIRRORLAB_ENGINE");
   if (chosen != nullptr && *chosen != '\0') return chosen;
+  if (!engine_folder().empty()) return engine_folder() + "/mirrorlab-engine";
   std::error_code error;
   const auto self = std::filesystem::read_symlink("/proc/self/exe", error);
   if (error) throw RunError("cannot tell where this program is; set MIRRORLAB_ENGINE to the path of mirrorlab-engine");
@@ -65,6 +71,8 @@ pid_t spawn(const engine::Channel& channel) {
 }
 
 }  // namespace
+
+void find_engine_in(std::string folder) { engine_folder() = std::move(folder); }
 
 EngineProcess::EngineProcess(std::array<engine::Channel, 2> ends) : channel_(std::move(ends[0])), id_(spawn(ends[1])) {}
 

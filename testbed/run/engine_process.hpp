@@ -9,6 +9,9 @@
 
 namespace mirrorlab {
 
+// For a host, such as Python, that does not lie beside the engine. Call it before the first run.
+void find_engine_in(std::string folder);
+
 // A running mirrorlab-engine. It ends, with any run in progress, when this object does.
 class EngineProcess {
  public:

@@ -1,0 +1,5 @@
+import sys
+
+from _mirrorlab import main
+
+sys.exit(main())

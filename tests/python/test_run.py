@@ -1,0 +1,187 @@
+"""Scenarios, runs and results."""
+
+import copy
+import json
+import multiprocessing
+import os
+import pickle
+import shutil
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from html.parser import HTMLParser
+
+import numpy as np
+import psutil
+import pytest
+import yaml
+
+import mirrorlab as ml
+
+
+def simulations_of(pid):
+    """The processes that its engines have forked."""
+    return [child for child in psutil.Process(pid).children(recursive=True) if child.ppid() != pid]
+
+
+def test_a_run_is_the_command_lines(command):
+    printed = json.loads(command("run", "tiny.yaml", "--set=wan.rtt=140 ms", "--seed=7", "--json").stdout)
+    result = ml.run(ml.load("tiny.yaml").set({"wan.rtt": "140 ms"}), seed=7)
+    assert {**json.loads(result.to_json()), "run": None} == {**printed, "run": None}
+    assert (result.passed, result.seed, result.metrics) == (True, 7, printed["metrics"])
+    assert result.timeline["dr.lag"].tolist() == printed["timeline"]["dr.lag"]
+    assert result.events.to_dict("records") == printed["events"]
+    assert result.tables["dr.topics"]["topic"].tolist() == ["orders"]
+
+
+def test_a_name_a_path_and_a_dict_load(folder, command):
+    listed = json.loads(command("list", "--json").stdout)["scenarios"]
+    assert ml.scenarios().to_dict() == {each["name"]: each["description"] for each in listed}
+    assert ml.load("broker-crash").description == ml.scenarios()["broker-crash"]
+    as_dict = yaml.safe_load((folder / "tiny.yaml").read_text())
+    as_dict["description"] = 'ü 🦆 "quoted": # \\ \n'
+    assert ml.load(as_dict).description == as_dict["description"].strip()
+    assert ml.run(as_dict).metrics == ml.run(folder / "tiny.yaml").metrics
+
+
+def test_set_leaves_the_original_and_takes_pythons_values(tiny):
+    spelt = {"dr.tasks": "2", "duration": "8 s", "crash": "null", "traffic.weights": "[1, 2, 3]", "backup.kafka": "4.0"}
+    native = {"dr.tasks": np.int64(2), "duration": timedelta(seconds=8), "crash": None, "traffic.weights": (1, 2.0, 3)}
+    changed = tiny.set({**native, "backup.kafka": 4.0})
+    assert changed == tiny.set(spelt) != tiny
+    assert (tiny.duration, changed.duration) == (10, 8)
+    assert "hunter2" not in repr(tiny.set({"dr.producer.ssl.key.password": "hunter2"}))
+
+
+def test_a_pickled_scenario_needs_no_files(tiny, folder):
+    result = ml.run(tiny)
+    pickled = pickle.dumps(tiny)
+    for path in folder.iterdir():
+        path.unlink()
+    assert ml.run(pickle.loads(pickled).set({"seed": 1})).metrics == result.metrics
+    assert pickle.loads(pickle.dumps(result)).timeline.equals(result.timeline)
+    assert copy.deepcopy(tiny) == tiny
+
+
+def test_the_first_packed_format_is_still_read():
+    text = b"{version: 1, duration: 1 s, clusters: {a: {brokers: 1}}}"
+    packed = b"mirrorlab scenario 1\n\x003:old%d:%s0:1:6:seed=90:" % (len(text), text)
+    assert (ml.Scenario(packed).name, ml.Scenario(packed).seed) == ("old", 9)
+    with pytest.raises(ml.RunError, match="cannot read"):
+        ml.Scenario(packed.replace(b"scenario 1", b"scenario 2"))
+
+
+def test_an_error_has_its_file_line_cause_and_fix(folder):
+    (folder / "tiny.properties").write_bytes((folder / "tiny.properties").read_bytes() + b"tasks.max = m\xe4ny\n")
+    with pytest.raises(ml.InputError) as caught:
+        ml.load("tiny.yaml")
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.file, error.line) == ("tiny.properties", 7)
+    assert str(error) == f"tiny.properties:7: {error.cause}; fix: {error.fix}"
+
+
+@pytest.mark.parametrize(
+    ("attempt", "message"),
+    [
+        (lambda tiny: ml.load("broker-crush"), "did you mean the bundled 'broker-crash'"),
+        (lambda tiny: ml.load(3), "int is not a scenario"),
+        (
+            lambda tiny: ml.load({"version": 1, "duration": "1 s", "clusters": {"a": {"brokers": 0}}}),
+            "clusters.a.brokers",
+        ),
+        (lambda tiny: tiny.set({"dr.taks": 2}), "tasks"),
+        (lambda tiny: tiny.set({"dr.tasks=2": 3}), "not a path"),
+        (lambda tiny: tiny.set({"dr.tasks": float("nan")}), "nan cannot be"),
+        (lambda tiny: tiny.set(["dr.tasks=2"]), "settings are a dict"),
+        (lambda tiny: ml.run(tiny, seed=-1), "seed: -1 is not a whole number"),
+        (lambda tiny: ml.run(tiny, backend="live"), "no backend 'live'"),
+        (lambda tiny: ml.run(tiny, replicator="java"), 'add backend="kafka"'),
+        (lambda tiny: ml.run(tiny, timeout="5 kB"), "not a length of time"),
+        (lambda tiny: ml.run(tiny).plot("dr.lagg"), "choose among dr.lag"),
+    ],
+)
+def test_bad_input_is_refused(tiny, attempt, message):
+    with pytest.raises(ml.InputError, match=message):
+        attempt(tiny)
+
+
+def test_a_result_shows_its_verdict_and_markup_stays_text(folder):
+    name = "<img src=x onerror=alert(1)>$^$.yaml"
+    shutil.copy("tiny.yaml", name)
+    result = ml.run(ml.load(name, {"expect.dr.rpo_max.max": "1 ms"}))
+    assert "NOT MET, 1 of 2" in repr(result).splitlines()[0]
+    assert "wanted at most 1 ms" in repr(result)
+    assert str(result).startswith("NOT MET")
+
+    tags, texts = [], []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda tag, _: tags.append(tag)
+    parser.handle_data = texts.append
+    parser.feed(result._repr_html_())
+    assert "table" in tags
+    assert "img" not in tags
+    assert name in "".join(texts)
+
+    figure = result.plot()
+    figure.savefig("plot.png")  # It would raise if it read the name as mathematics.
+    lag, *marks = figure.axes[0].lines
+    assert list(lag.get_ydata()) == result.timeline["dr.lag"].tolist()
+    assert [mark.get_xdata()[0] for mark in marks] == [3]
+
+
+def test_runs_in_threads_and_forks_agree_with_those_in_turn(tiny):
+    expected = [ml.run(tiny, seed=seed).metrics for seed in range(8)]
+    assert expected[0] != expected[1]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda seed: ml.run(tiny, seed=seed).metrics, range(8))) == expected
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        results = pool.map(ml.run, [tiny.set({"seed": seed}) for seed in range(8)])
+    assert [result.metrics for result in results] == expected
+    assert ml.run(tiny, seed=0).metrics == expected[0]
+
+
+def test_other_threads_go_on_during_a_run_and_its_crash_is_an_exception(tiny, endless, wait_until):
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(ml.run, endless)
+        wait_until(lambda: simulations_of(os.getpid()))[0].kill()
+        with pytest.raises(ml.RunError, match="signal 9"):
+            running.result()
+    assert ml.run(tiny).passed
+
+
+def test_a_run_that_stands_still_times_out(tiny, endless, wait_until):
+    ml.run(tiny)
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(ml.run, endless, timeout=1.5)
+        wait_until(lambda: simulations_of(os.getpid()))[0].suspend()
+        with pytest.raises(ml.RunError, match="timed out"):
+            running.result()
+    assert simulations_of(os.getpid()) == []
+
+
+def test_ctrl_c_ends_a_run_a_sweep_or_a_command_and_the_interpreter_goes_on(python, wait_until):
+    process = python("""
+import threading
+endless = ml.load("tiny.yaml", {"duration": "20 d"})
+heavy = ml.load("tiny.yaml", {"traffic.rate": "20 MB/s", "dr.tasks": 3})
+for work in (lambda: ml.run(endless), lambda: ml.sweep(endless, seeds=9), lambda: ml.budget(heavy, seeds=999)):
+    try:
+        work()
+    except KeyboardInterrupt:
+        print("interrupted", flush=True)
+print(ml.run("tiny.yaml").passed)
+threading.Thread(target=ml.run, args=[endless], daemon=True).start()
+""")
+    for _ in range(3):
+        busy = wait_until(lambda: simulations_of(process.pid))
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.stdout.readline() == "interrupted\n"
+        wait_until(lambda busy=busy: all(has_ended(each) for each in busy))
+    assert (process.stdout.read(), process.stderr.read(), process.wait()) == ("True\n", "", 0)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
