@@ -1,25 +1,23 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
 #include <limits>
 
-#include "base/format.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "cli/lab_options.hpp"
 #include "cli/output.hpp"
+#include "cli/report_option.hpp"
 #include "cli/scenario_options.hpp"
-#include "experiment/metrics.hpp"
 #include "experiment/result_json.hpp"
 #include "testbed/lab/comparison.hpp"
+#include "testbed/report/comparison.hpp"
+#include "testbed/report/html.hpp"
 #include "testbed/run/runner.hpp"
 
 namespace mirrorlab::cli {
 namespace {
 
 constexpr int most_seeds = 1000;
-
-using Row = std::array<std::string, 5>;
 
 int read_seeds(const Arguments& arguments) {
   const auto text = arguments.value("seeds").value_or("5");
@@ -50,45 +48,10 @@ std::vector<Result> simulate(ScenarioSource source, std::uint64_t first_seed, in
   return results;
 }
 
-Row row_of(const lab::ComparedMetric& metric) {
-  const auto shown = [&](const Value& value) { return format_metric(metric.name, value); };
-  std::string error = metric.live == metric.simulated ? "same" : "differs";
-  if (metric.error.value_or(0) != 0) error = fmt::format("{:+.1f}%", 100 * metric.error.value_or(0));
-  std::string spread = shown(metric.low) == shown(metric.high) ? "" : shown(metric.low) + " to " + shown(metric.high);
-  if (const auto others = std::ranges::count_if(metric.by_seed, [&](const Value& value) {
-        return !number_in(value) ? value != metric.simulated : !number_in(metric.simulated);
-      }))
-    spread += fmt::format("{}{} of another kind", spread.empty() ? "" : ", ", others);
-  if (!metric.measured) return {metric.name, "not measured", shown(metric.simulated), "", spread};
-  return {metric.name, shown(metric.live), shown(metric.simulated), error, spread};
-}
-
-std::string table_of(const Result& live, const std::vector<Result>& simulated) {
-  std::vector<Row> rows{{"Metric", "Live", "Simulated", "Error", "Over " + counted(std::ssize(simulated), "seed")}};
-  for (const auto& metric : lab::compare(live, simulated)) rows.push_back(row_of(metric));
-  std::array<std::size_t, std::tuple_size_v<Row>> widths{};
-  for (const Row& row : rows) {
-    for (std::size_t column = 0; column < row.size(); ++column)
-      widths[column] = std::max(widths[column], row[column].size());
-  }
-  std::vector<std::string> versions;
-  for (const auto& [name, version] : live.versions)
-    versions.push_back(name + " " + (version == Value() ? "unknown" : format_metric(name, version)));
-
-  report::Page page = output_page();
-  page.wrapped("", fmt::format("{}, with {}", live.scenario, join(versions, ", ")));
-  page.gap();
-  for (const Row& row : rows) {
-    page.unwrapped(trim(fmt::format("{:<{}}  {:>{}}  {:>{}}  {:>{}}  {}", row[0], widths[0], row[1], widths[1], row[2],
-                                    widths[2], row[3], widths[3], row[4])),
-                   &row == rows.data() ? report::Tone::heading : report::Tone::plain);
-  }
-  return page.text();
-}
-
 Status compare(const Arguments& arguments) {
   const auto options = read_lab_options(arguments);
   const int seeds = read_seeds(arguments);
+  const auto report_file = read_report_option(arguments);
   auto source = open_with_options(arguments.operands.front(), arguments);
   read_scenario(source);
   source.folder.reset();  // Both backends get the same files, whatever becomes of them meanwhile.
@@ -97,7 +60,12 @@ Status compare(const Arguments& arguments) {
   const Result live = stored ? read_live(*stored) : run_live(source, options);
   const auto simulated = simulate(lab::counterpart(source, options, live), live.seed, seeds);
   print_warnings(live.warnings);
-  print_answer(arguments.has("json"), lab::comparison_json(live, simulated), table_of(live, simulated));
+  print_answer(arguments.has("json"), lab::comparison_json(live, simulated),
+               report::comparison_summary(live, simulated, output_page().style()));
+  if (report_file) {
+    const auto command = command_line("compare", arguments);
+    write_file(*report_file, report::html(lab::counterpart(source, options, live), live, simulated, command));
+  }
   return Status::fine;
 }
 
@@ -110,6 +78,7 @@ Command compare_command() {
           .options = with_lab_options(
               {set_option(),
                seed_option(),
+               report_option(),
                {"seeds", "N", "How many seeds to simulate; 5 by default"},
                {"live", "FILE", "Take the live side from this saved result of the same scenario and options"}}),
           .example = "mirrorlab compare scenario.yaml --replicator java",

@@ -1,12 +1,15 @@
 #include <fmt/core.h>
 
+#include "base/files.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "cli/lab_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_bar.hpp"
+#include "cli/report_option.hpp"
 #include "cli/scenario_options.hpp"
 #include "experiment/result_json.hpp"
+#include "testbed/report/html.hpp"
 #include "testbed/report/summary.hpp"
 #include "testbed/run/runner.hpp"
 
@@ -36,8 +39,7 @@ Result run_with_progress(const ScenarioSource& source, double duration) {
 Status run(const Arguments& arguments) {
   const bool live = runs_live(arguments);
   const auto options = read_lab_options(arguments);
-  if (arguments.has("report"))
-    throw usage_error("--report is not in this release", "save the output of --json instead");
+  const auto report_file = read_report_option(arguments);
   auto source = open_with_options(arguments.operands.front(), arguments);
   const auto duration = read_scenario(source).duration;
   source.folder.reset();  // Its files are all in it now.
@@ -46,6 +48,10 @@ Status run(const Arguments& arguments) {
   print_warnings(result.warnings);
   print(arguments.has("json") ? fmt::format("{}\n", trim(to_json(result)))
                               : report::summary(result, output_page().style()));
+  if (report_file) {
+    const auto as_run = live ? lab::with_live_versions(source, options) : source;
+    write_file(*report_file, report::html(as_run, result, command_line("run", arguments)));
+  }
   return result.passed() ? Status::fine : Status::unmet;
 }
 
@@ -60,7 +66,7 @@ Command run_command() {
                                        {.name = "backend",
                                         .value = "NAME",
                                         .meaning = "What runs it: sim (the default), or kafka for real clusters"},
-                                       {.name = "report", .value = "FILE"}}),
+                                       report_option()}),
           .example = "mirrorlab run broker-crash --set duration=5min",
           .run = run};
 }

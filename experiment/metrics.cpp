@@ -84,17 +84,6 @@ std::string format_plain(double number) {
   return fmt::format("{:.3g}", number);
 }
 
-std::string format_number(double number, MetricUnit unit) {
-  switch (unit) {
-    case Unit::seconds: return format_seconds(number);
-    case Unit::bytes: return format_bytes(number);
-    case Unit::bytes_per_second: return format_rate(number);
-    case Unit::records_per_second: return format_plain(std::round(number * 100) / 100) + " records/s";
-    case Unit::share: return format_plain(number * 100) + "%";
-    default: return format_plain(number);
-  }
-}
-
 MetricUnit unit_of(std::string_view path) {
   const auto name = path.substr(path.rfind('.') + 1);
   for (const auto owner : {MetricOwner::pipeline, MetricOwner::cluster, MetricOwner::spark, MetricOwner::xdr}) {
@@ -120,11 +109,22 @@ const Metric* find_metric(MetricOwner owner, std::string_view name) {
   return found == metrics.end() ? nullptr : &*found;
 }
 
+std::string format_in(MetricUnit unit, double number) {
+  switch (unit) {
+    case Unit::seconds: return format_seconds(number);
+    case Unit::bytes: return format_bytes(number);
+    case Unit::bytes_per_second: return format_rate(number);
+    case Unit::records_per_second: return format_plain(std::round(number * 100) / 100) + " records/s";
+    case Unit::share: return format_plain(number * 100) + "%";
+    default: return format_plain(number);
+  }
+}
+
 std::string format_metric(std::string_view path, const Value& value) {
   if (const auto* word = std::get_if<std::string>(&value)) return *word;
   if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
   const auto number = number_in(value);
-  return number ? format_number(*number, unit_of(path)) : "none";
+  return number ? format_in(unit_of(path), *number) : "none";
 }
 
 }  // namespace mirrorlab

@@ -21,6 +21,8 @@ struct Metric {
 std::span<const Metric> metrics_of(MetricOwner owner);
 const Metric* find_metric(MetricOwner owner, std::string_view name);
 
+std::string format_in(MetricUnit unit, double number);
+
 // A value with its unit, for people. `path` is as in `expect`: "dr.rpo_max", "dr.topics[orders].lost".
 std::string format_metric(std::string_view path, const Value& value);
 

@@ -62,6 +62,7 @@ void Timeline::add_row(Instant now, const std::vector<audit::Reading>& readings)
     put(name, "UnderReplicatedPartitions", gauges.clusters[index].under_replicated);
     put(name, "UnderMinIsrPartitionCount", gauges.clusters[index].under_min_isr);
     put(name, "OfflinePartitionsCount", gauges.clusters[index].offline);
+    put(name, "smallest_isr", gauges.clusters[index].smallest_isr);
   }
 }
 

@@ -21,6 +21,7 @@ struct Gauges {
     double under_replicated = NAN;
     double under_min_isr = NAN;
     double offline = NAN;
+    double smallest_isr = NAN;
   };
   std::vector<OfPipeline> pipelines;
   std::vector<OfCluster> clusters;

@@ -89,6 +89,7 @@ void Leadership::take_stock(const Counts& before) {
       if (state.leader < 0 || std::ssize(state.in_sync) < replicas) ++gauges.under_replicated;
       if (state.leader < 0 || std::ssize(state.in_sync) < topic.config.min_insync_replicas) ++gauges.under_min_isr;
       if (state.leader < 0) ++gauges.offline;
+      gauges.smallest_isr = std::fmin(gauges.smallest_isr, state.leader < 0 ? 0 : std::ssize(state.in_sync));
     }
   }
   history_.emplace_back(journal_.now(), gauges);

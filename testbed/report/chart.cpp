@@ -26,12 +26,6 @@ struct Glyphs {
 constexpr Glyphs unicode{{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}, "│", "┤", "└", "─", "▲"};
 constexpr Glyphs ascii{{" ", ".", ".", ".", ":", ":", ":", "#", "#"}, "|", "+", "+", "-", "^"};
 
-std::span<const double> series(const Result& result, const std::string& name) {
-  const auto found = std::ranges::find(result.timeline, name, &Series::name);
-  if (found == result.timeline.end()) return {};
-  return found->values;
-}
-
 int column_of(double time, double end) {
   return static_cast<int>(std::clamp(time / end * columns, 0.0, columns - 1.0));
 }
@@ -71,6 +65,12 @@ std::string time_axis(const Result& result, double end, const Glyphs& glyphs) {
 }
 
 }  // namespace
+
+std::span<const double> series(const Result& result, const std::string& name) {
+  const auto found = std::ranges::find(result.timeline, name, &Series::name);
+  if (found == result.timeline.end()) return {};
+  return found->values;
+}
 
 void add_lag_chart(Page& page, const Result& result, const std::string& pipeline) {
   const auto times = series(result, "time");

@@ -13,11 +13,7 @@ namespace mirrorlab::report {
 namespace {
 
 void add_numbers(Page& page, const Result& result, const std::string& pipeline) {
-  Page::Rows rows;
-  for (const auto& [path, value] : result.metrics) {
-    if (path.starts_with(pipeline + "."))
-      rows.emplace_back(path.substr(pipeline.size() + 1), format_metric(path, value));
-  }
+  const Page::Rows rows = metrics_rows(result, pipeline);
   if (rows.empty()) return;
   page.heading("Pipeline " + pipeline);
   page.grid(rows);
@@ -76,12 +72,9 @@ std::string speed(const RunFacts& run) {
 }
 
 void add_footer(Page& page, const Result& result) {
-  std::vector<std::string> versions;
-  for (const auto& [name, version] : result.versions) {
-    if (const auto* text = std::get_if<std::string>(&version)) versions.push_back(name + " " + *text);
-  }
+  const std::string versions = versions_text(result);
   Page::Rows rows{{"Scenario", fmt::format("{}, seed {}", result.scenario, result.seed)}};
-  if (!versions.empty()) rows.emplace_back("Versions", join(versions, ", "));
+  if (!versions.empty()) rows.emplace_back("Versions", versions);
   if (!result.warnings.empty()) {
     rows.emplace_back("Warnings", fmt::format("{}, on standard error", result.warnings.size()));
   }
@@ -92,6 +85,23 @@ void add_footer(Page& page, const Result& result) {
 }
 
 }  // namespace
+
+Page::Rows metrics_rows(const Result& result, const std::string& owner) {
+  Page::Rows rows;
+  for (const auto& [path, value] : result.metrics) {
+    const auto dot = path.rfind('.');
+    if (path.compare(0, dot, owner) == 0) rows.emplace_back(path.substr(dot + 1), format_metric(path, value));
+  }
+  return rows;
+}
+
+std::string versions_text(const Result& result) {
+  std::vector<std::string> versions;
+  for (const auto& [name, version] : result.versions) {
+    if (const auto* text = std::get_if<std::string>(&version)) versions.push_back(name + " " + *text);
+  }
+  return join(versions, ", ");
+}
 
 std::string summary(const Result& result, Style style) {
   Page page(style);

@@ -33,9 +33,7 @@ class Outcome {
     if (!unknown_.empty()) say(fmt::format("Not measured: {}.", join(unknown_, ", ")), Tone::caution);
   }
 
-  [[nodiscard]] Tone tone() const { return tone_; }
-
-  void add_to(Page& page) const { page.wrapped(pipeline_ + ": ", join(sentences_, " "), tone_); }
+  [[nodiscard]] Statement statement() const { return {pipeline_ + ": ", join(sentences_, " "), tone_}; }
 
  private:
   void tell_records() {
@@ -142,17 +140,13 @@ std::string beside(const std::string& metric, const Value& value, const Value& o
 std::string shortfall(const Verdict& verdict) {
   const auto& [metric, equals, min, max] = verdict.expectation;
   const auto actual = number_in(verdict.actual);
-  std::vector<std::string> wanted;
-  if (equals) wanted.push_back(beside(metric, *equals, verdict.actual));
-  if (min) wanted.push_back("at least " + beside(metric, *min, verdict.actual));
-  if (max) wanted.push_back("at most " + beside(metric, *max, verdict.actual));
-
   Value missed = equals.value_or(Value{});
   if (min && actual < min) missed = *min;
   if (max && actual > max) missed = *max;
   const bool occurred = !std::holds_alternative<std::monostate>(verdict.actual);
   return fmt::format("{} {}; wanted {}", metric,
-                     occurred ? "is " + beside(metric, verdict.actual, missed) : "has no value", join(wanted, " and "));
+                     occurred ? "is " + beside(metric, verdict.actual, missed) : "has no value",
+                     wanted_by(verdict.expectation, verdict.actual));
 }
 
 // No pipeline's figures show records that never got into its source.
@@ -167,40 +161,49 @@ std::vector<std::string> refused_writes(const Result& result) {
   return lines;
 }
 
-void add_headline(Page& page, const Result& result, Tone worst) {
+Statement headline_of(const Result& result, Tone worst) {
   const auto all = std::ssize(result.expectations);
   const auto unmet = std::ranges::count(result.expectations, false, &Verdict::met);
-  if (all == 0) {
-    page.wrapped("", "NOT JUDGED: the scenario sets no expectations.", Tone::heading);
-  } else if (unmet > 0) {
-    page.wrapped("", fmt::format("NOT MET: {} of {}.", unmet, counted(all, "expectation")), Tone::bad);
-  } else if (worst == Tone::good) {
-    page.wrapped("", fmt::format("MET: {} of {}.", all, counted(all, "expectation")), Tone::good);
-  } else {
-    // A scenario can expect a loss, or just not ask about one.
-    page.wrapped("", fmt::format("MET: {} of {}, but see what happened:", all, counted(all, "expectation")),
-                 Tone::caution);
-  }
+  const auto of_all = counted(all, "expectation");
+  if (all == 0) return {"", "NOT JUDGED: the scenario sets no expectations.", Tone::heading};
+  if (unmet > 0) return {"", fmt::format("NOT MET: {} of {}.", unmet, of_all), Tone::bad};
+  if (worst == Tone::good) return {"", fmt::format("MET: {} of {}.", all, of_all), Tone::good};
+  // A scenario can expect a loss, or just not ask about one.
+  return {"", fmt::format("MET: {} of {}, but see what happened:", all, of_all), Tone::caution};
 }
 
 }  // namespace
 
-void add_verdict(Page& page, const Result& result) {
-  std::vector<Outcome> outcomes;
-  auto worst = Tone::good;
-  for (const auto& explanation : result.explanations) {
-    worst = std::max(worst, outcomes.emplace_back(result, explanation.first).tone());
-  }
-  const auto refusals = refused_writes(result);
-  add_headline(page, result, refusals.empty() ? worst : Tone::bad);
-  for (const auto& outcome : outcomes) outcome.add_to(page);
-  for (const auto& refusal : refusals) page.wrapped("", refusal, Tone::bad);
+std::string wanted_by(const Expectation& expectation, const Value& actual) {
+  const auto& [metric, equals, min, max] = expectation;
+  std::vector<std::string> wanted;
+  if (equals) wanted.push_back(beside(metric, *equals, actual));
+  if (min) wanted.push_back("at least " + beside(metric, *min, actual));
+  if (max) wanted.push_back("at most " + beside(metric, *max, actual));
+  return join(wanted, " and ");
+}
 
-  if (result.passed()) return;
-  page.heading("Expectations not met");
-  for (const auto& verdict : result.expectations) {
-    if (!verdict.met) page.wrapped("  ", shortfall(verdict));
+Judgement judgement_of(const Result& result) {
+  Judgement judgement;
+  for (const auto& explanation : result.explanations) {
+    judgement.findings.push_back(Outcome(result, explanation.first).statement());
   }
+  for (const auto& refusal : refused_writes(result)) judgement.findings.push_back({"", refusal, Tone::bad});
+  auto worst = Tone::good;
+  for (const Statement& finding : judgement.findings) worst = std::max(worst, finding.tone);
+  judgement.headline = headline_of(result, worst);
+  for (const auto& verdict : result.expectations) {
+    if (!verdict.met) judgement.shortfalls.push_back(shortfall(verdict));
+  }
+  return judgement;
+}
+
+void add_verdict(Page& page, const Result& result) {
+  const Judgement judgement = judgement_of(result);
+  page.wrapped("", judgement.headline.text, judgement.headline.tone);
+  for (const auto& [lead, text, tone] : judgement.findings) page.wrapped(lead, text, tone);
+  if (!judgement.shortfalls.empty()) page.heading("Expectations not met");
+  for (const auto& line : judgement.shortfalls) page.wrapped("  ", line);
 }
 
 }  // namespace mirrorlab::report
