@@ -45,7 +45,8 @@ void check_repeats(const Command& command, const Arguments& arguments) {
 
 void check_operands(const Command& command, const Arguments& arguments) {
   const std::size_t most = command.operand.empty() ? 0 : 1;
-  if (arguments.operands.size() > most) {
+  const bool takes_many = command.operand.ends_with("...");
+  if (arguments.operands.size() > most && !takes_many) {
     // What follows an equals sign may be a secret.
     const auto& extra = arguments.operands[most];
     const auto parts = split(extra, '=');
@@ -54,7 +55,8 @@ void check_operands(const Command& command, const Arguments& arguments) {
         "give each value its own option, and quote one that has a blank; " + see_help(command));
   }
   if (arguments.operands.size() < most && !command.operand_optional) {
-    throw usage_error(fmt::format("{} needs a {}", command.name, command.operand), "for example: " + command.example);
+    throw usage_error(fmt::format("{} needs a {}", command.name, split(command.operand, '.').front()),
+                      "for example: " + command.example);
   }
 }
 

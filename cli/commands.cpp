@@ -5,6 +5,7 @@ namespace mirrorlab::cli {
 // Each is defined in the file of its name.
 Command run_command();
 Command budget_command();
+Command check_command();
 Command sweep_command();
 Command list_command();
 Command show_command();
@@ -13,8 +14,8 @@ Command compare_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      run_command(),  budget_command(),    sweep_command(),   list_command(),
-      show_command(), replicate_command(), compare_command(),
+      run_command(),  budget_command(), check_command(),     sweep_command(),
+      list_command(), show_command(),   replicate_command(), compare_command(),
   };
   return all;
 }

@@ -27,21 +27,32 @@ std::optional<FileKind> kind_marked_by(const std::string& key) {
 
 }  // namespace
 
+std::string_view owner_of(FileKind kind) {
+  constexpr std::array owners{"a mirror (an mm2.properties)",
+                              "a broker",
+                              "a Connect worker",
+                              "a connector",
+                              "a consumer",
+                              "a producer",
+                              "a Strimzi mirror",
+                              "Spark",
+                              "Aerospike",
+                              "XDR's statistics",
+                              "another program"};
+  return owners.at(static_cast<std::size_t>(kind));
+}
+
 bool is_for_mirror(const Entries& entries) {
   return std::ranges::any_of(entries, [](const Entry& entry) { return kind_marked_by(entry.key) == FileKind::mirror; });
 }
 
 void refuse_kinds(const Entries& entries, std::initializer_list<FileKind> kinds, std::string_view wanted,
                   const std::string& fix) {
-  constexpr std::array owners{"a mirror (an mm2.properties)", "a broker", "a Connect worker", "a connector",
-                              "a consumer"};
   for (const auto& entry : entries) {
     const auto kind = kind_marked_by(entry.key);
     if (!kind || std::ranges::count(kinds, *kind) == 0) continue;
     throw InputError(entry.where,
-                     fmt::format("{} marks this as the file of {}, not {}", entry.key,
-                                 owners.at(static_cast<std::size_t>(*kind)), wanted),
-                     fix);
+                     fmt::format("{} marks this as the file of {}, not {}", entry.key, owner_of(*kind), wanted), fix);
   }
 }
 

@@ -7,7 +7,25 @@
 // Whose config file this is. Kafka's programs share some keys, so one's file would pass for another's at its defaults.
 namespace mirrorlab::settings {
 
-enum class FileKind { mirror, broker, worker, connector, consumer };
+enum class FileKind {
+  mirror,  // An mm2.properties.
+  broker,
+  worker,
+  connector,  // In JSON or as properties.
+  consumer,
+  producer,
+  strimzi,
+  spark,
+  aerospike,
+  xdr_statistics,
+  other,  // Sets nothing, or belongs to Log4j or ZooKeeper, whose files lie beside Kafka's.
+};
+
+// As in "the file of a broker".
+std::string_view owner_of(FileKind kind);
+
+// By the contents; the name only breaks a tie. Throws InputError if nothing in the file is known.
+FileKind tell_kind(std::string_view bytes, const std::string& file);
 
 bool is_for_mirror(const Entries& entries);
 

@@ -1,0 +1,72 @@
+#include "testbed/check/check.hpp"
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "experiment/source.hpp"
+#include "testbed/check/output.hpp"
+
+namespace mirrorlab::cli {
+namespace {
+
+std::string format_of(const Arguments& arguments) {
+  auto format = arguments.value("format").value_or(arguments.has("json") ? "json" : "text");
+  if (format != "text" && format != "json" && format != "sarif") {
+    throw usage_error("there is no format '" + format + "'", "give text, json or sarif");
+  }
+  if (format == "text" && arguments.has("json")) throw usage_error("--json and --format text disagree", "give one");
+  return format;
+}
+
+check::Request request_of(const Arguments& arguments) {
+  check::Request request;
+  for (const auto& operand : arguments.operands) {
+    auto file = check::named_file(operand);
+    file.bytes = read_file(file.name, {});
+    request.files.push_back(std::move(file));
+  }
+  for (const auto& [name, values] : arguments.options) {
+    for (const auto& value : values) request.options.set(name, value);
+  }
+  return request;
+}
+
+Status run(const Arguments& arguments) {
+  const auto format = format_of(arguments);
+  const auto report = check::check_files(request_of(arguments));
+  for (const auto& error : report.unreadable) print_error(error, "bad input", false);
+  if (format == "text") print(check::to_text(report, arguments.has("effective"), output_page().style()));
+  if (format == "json") print(check::to_json(report));
+  if (format == "sarif") print(check::to_sarif(report, MIRRORLAB_VERSION));
+
+  if (!report.unreadable.empty()) return Status::bad_input;
+  const bool warned = arguments.has("strict") && report.count(check::Severity::warning) > 0;
+  return warned || report.count(check::Severity::error) > 0 ? Status::unmet : Status::fine;
+}
+
+}  // namespace
+
+Command check_command() {
+  return {
+      .name = "check",
+      .operand = "FILE...",
+      .summary =
+          "Find lines that do nothing, stop the system or risk data in config files; source=FILE and "
+          "target=FILE say which end of a mirror a broker is",
+      .options = {{"kafka", "V", "The version of the brokers, and of Java clients unless --client is given"},
+                  {"client", "C", "The client that reads the files, such as java-3.9 or librdkafka-2.3"},
+                  {"dialect", "D", "How an mm2.properties is read: apache (default) or srm"},
+                  {"spark", "V", "The version of Spark"},
+                  {"jdk", "V", "The version of the JDK that Spark runs on"},
+                  {"aerospike", "V", "The version of Aerospike"},
+                  {"kind", "K",
+                   "What the files are, where their contents do not tell: mm2, connector, worker, strimzi, broker, "
+                   "producer, cdc, consumer, spark, aerospike or asinfo"},
+                  {"effective", "", "Also print what each client really gets, and from which line"},
+                  {"format", "F", "text (default), json or sarif"},
+                  {"strict", "", "Exit 1 on a warning too"},
+                  {.name = "ignore", .value = "CODE", .meaning = "Silence a rule; may be repeated", .repeats = true}},
+      .example = "mirrorlab check mm2.properties source=east.properties target=west.properties --kafka 3.9",
+      .run = run};
+}
+
+}  // namespace mirrorlab::cli
