@@ -37,6 +37,7 @@ set_property(SOURCE testbed/report/html.cpp PROPERTY COMPILE_DEFINITIONS MIRRORL
 mirrorlab_folder(testbed/sweep USES ml_testbed_report)
 set_property(SOURCE testbed/sweep/design.cpp PROPERTY COMPILE_DEFINITIONS MIRRORLAB_VERSION="${PROJECT_VERSION}")
 mirrorlab_folder(testbed/check USES ml_testbed_report)
+include(cmake/rules.cmake)
 mirrorlab_folder(testbed/init USES ml_testbed_check ml_replicator_live)
 mirrorlab_folder(testbed/plan USES ml_testbed_sweep ml_testbed_explain Eigen3::Eigen)
 mirrorlab_folder(testbed/calibrate USES ml_testbed_report ml_testbed_lab Eigen3::Eigen)

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <limits>
 
+#include "settings/broker_reading.hpp"
 #include "settings/catalogue/broker.hpp"
 #include "settings/properties.hpp"
 #include "settings/values.hpp"
-#include "settings/wording.hpp"
 
 namespace mirrorlab::settings {
 namespace {
@@ -44,55 +44,55 @@ struct Synonym {
 };
 
 // The first that is set, or else the last, which has the default.
-Synonym winning_synonym(const Values& values, const std::vector<Synonym>& synonyms, Warnings& warnings) {
+Synonym winning_synonym(const Values& values, const std::vector<Synonym>& synonyms) {
   const auto winner = std::ranges::find_if(synonyms, [&](const auto& synonym) { return values.is_set(*synonym.key); });
   if (winner == synonyms.end()) return synonyms.back();
   for (auto loser = winner + 1; loser != synonyms.end(); ++loser) {
-    const auto where = values.where({*loser->key});
     // The stock server.properties spells out the default hours, so those are no sign of intent.
     if (!values.is_set(*loser->key) || values.text(*loser->key) == loser->key->default_in({})) continue;
-    warn(warnings, where,
-         fmt::format("{} is ignored: {} overrides it", loser->key->name, values.describe(*winner->key)),
-         fmt::format("keep only {}, with the value that you want", winner->key->name));
+    values.warn(Flaw::overridden, {*loser->key},
+                fmt::format("{} is ignored: {} overrides it", loser->key->name, values.describe(*winner->key)),
+                fmt::format("keep only {}, with the value that you want", winner->key->name));
   }
   return *winner;
 }
 
-bool deletes(const Values& values, const Key& policy, Warnings& warnings) {
+bool deletes(const Values& values, const Key& policy) {
   const auto policies = values.list(policy);
   if (std::ranges::find(policies, "compact") != policies.end()) {
-    warn(warnings, values.where({policy}),
-         fmt::format(
-             "compaction ({}) is not modelled: every record stays until retention deletes it, so backlogs may be "
-             "larger than real ones",
-             values.describe(policy)),
-         "");
+    values.warn(
+        Flaw::not_modelled, {policy},
+        fmt::format(
+            "compaction ({}) is not modelled: every record stays until retention deletes it, so backlogs may be "
+            "larger than real ones",
+            values.describe(policy)),
+        "");
   }
   return std::ranges::find(policies, "delete") != policies.end();
 }
 
 Bytes segment_size(const Values& values, const Key& key, bool at_least_a_mebibyte) {
   if (at_least_a_mebibyte && values.number(key) < MiB) {
-    throw InputError(values.where({key}), fmt::format("{} is below this version's least size", values.describe(key)),
-                     fmt::format("use {} or more", MiB));
+    values.refuse(Flaw::bad_value, {key}, fmt::format("{} is below this version's least size", values.describe(key)),
+                  fmt::format("use {} or more", MiB));
   }
   return values.number(key);
 }
 
-void read_topic_defaults(const Values& values, BrokerConfig& broker, Warnings& warnings) {
+void read_topic_defaults(const Values& values, BrokerConfig& broker) {
   const auto& keys = broker_keys();
   const auto retention = winning_synonym(
-      values, {{&keys.retention_ms, 1ms}, {&keys.retention_minutes, 1min}, {&keys.retention_hours, 1h}}, warnings);
-  const auto roll = winning_synonym(values, {{&keys.roll_ms, 1ms}, {&keys.roll_hours, 1h}}, warnings);
+      values, {{&keys.retention_ms, 1ms}, {&keys.retention_minutes, 1min}, {&keys.retention_hours, 1h}});
+  const auto roll = winning_synonym(values, {{&keys.roll_ms, 1ms}, {&keys.roll_hours, 1h}});
   const auto kept = values.number(*retention.key);
   if (kept == 0) {
-    throw InputError(values.where({*retention.key}),
-                     fmt::format("the broker does not start with {}", values.describe(*retention.key)),
-                     "use 1 or more, or -1 to keep records for ever");
+    values.refuse(Flaw::bad_value, {*retention.key},
+                  fmt::format("the broker does not start with {}", values.describe(*retention.key)),
+                  "use 1 or more, or -1 to keep records for ever");
   }
   if (kept > 0) broker.retention = times(kept, retention.unit);
   broker.retention_bytes = size_limit(values.number(keys.retention_bytes));
-  broker.deletes_by_default = deletes(values, keys.cleanup_policy, warnings);
+  broker.deletes_by_default = deletes(values, keys.cleanup_policy);
 
   TopicConfig& topic = broker.topic_defaults;
   topic.min_insync_replicas = values.small_number(keys.min_insync_replicas);
@@ -118,10 +118,10 @@ void read_replication(const Values& values, BrokerConfig& broker) {
   const auto& keys = broker_keys();
   for (const Key* limit : {&keys.replica_socket_timeout, &keys.replica_lag_time}) {
     if (values.number(keys.replica_fetch_wait) <= values.number(*limit)) continue;
-    throw InputError(values.where({keys.replica_fetch_wait, *limit}),
-                     fmt::format("the broker does not start: {} exceeds {}", values.describe(keys.replica_fetch_wait),
-                                 values.describe(*limit)),
-                     fmt::format("lower {} to {} or less", keys.replica_fetch_wait.name, values.number(*limit)));
+    values.refuse(Flaw::timer_order, {keys.replica_fetch_wait, *limit},
+                  fmt::format("the broker does not start: {} exceeds {}", values.describe(keys.replica_fetch_wait),
+                              values.describe(*limit)),
+                  fmt::format("lower {} to {} or less", keys.replica_fetch_wait.name, values.number(*limit)));
   }
   broker.replica_lag_time_max = values.millis(keys.replica_lag_time);
   broker.replica_fetchers = values.small_number(keys.replica_fetchers);
@@ -138,34 +138,35 @@ void read_replication(const Values& values, BrokerConfig& broker) {
   broker.produce_purge_interval = values.number(keys.produce_purge_interval);
 }
 
-bool uses_zookeeper(const Values& values, Version version, Warnings& warnings) {
+bool uses_zookeeper(const Values& values, Version version) {
   const auto& keys = broker_keys();
   const bool has_roles = values.is_set(keys.process_roles) && !values.origin(keys.process_roles)->value.empty();
   if (version >= kraft_in_production) return values.is_set(keys.zookeeper_connect) && !has_roles;
   if (has_roles) {
-    warn(warnings, values.where({keys.process_roles}),
-         "KRaft before Kafka 3.3 is not modelled: failures are detected as under ZooKeeper", "");
+    values.warn(Flaw::not_modelled, {keys.process_roles},
+                "KRaft before Kafka 3.3 is not modelled: failures are detected as under ZooKeeper", "");
   }
   return true;
 }
 
-void read_controller(const Values& values, BrokerConfig& broker, Warnings& warnings) {
+void read_controller(const Values& values, BrokerConfig& broker) {
   const auto& keys = broker_keys();
-  broker.zookeeper = uses_zookeeper(values, broker.version, warnings);
+  broker.zookeeper = uses_zookeeper(values, broker.version);
   const Key& session = broker.zookeeper ? keys.zookeeper_session_timeout : keys.session_timeout;
   broker.session_timeout = values.millis(session);
   broker.heartbeat_interval = broker.zookeeper ? broker.session_timeout / 3 : values.millis(keys.heartbeat_interval);
   if (broker.heartbeat_interval >= broker.session_timeout) {
-    throw InputError(values.where({session, keys.heartbeat_interval}),
-                     fmt::format("with {} and {}, every broker would be fenced between its heartbeats",
-                                 values.describe(session), values.describe(keys.heartbeat_interval)),
-                     "make the timeout several heartbeats long");
+    values.refuse(Flaw::timer_order, {session, keys.heartbeat_interval},
+                  fmt::format("with {} and {}, every broker would be fenced between its heartbeats",
+                              values.describe(session), values.describe(keys.heartbeat_interval)),
+                  "make the timeout several heartbeats long");
   }
   for (const Key* key : {&keys.zookeeper_session_timeout, &keys.session_timeout, &keys.heartbeat_interval}) {
     if (!values.is_set(*key) || (key == &keys.zookeeper_session_timeout) == broker.zookeeper) continue;
-    warn(warnings, values.where({*key}),
-         fmt::format("{} is ignored: this cluster runs under {}", key->name, broker.zookeeper ? "ZooKeeper" : "KRaft"),
-         broker.zookeeper ? "use " + session.name : "use " + session.name + ", or set zookeeper.connect");
+    values.warn(
+        Flaw::idle_setting, {*key},
+        fmt::format("{} is ignored: this cluster runs under {}", key->name, broker.zookeeper ? "ZooKeeper" : "KRaft"),
+        broker.zookeeper ? "use " + session.name : "use " + session.name + ", or set zookeeper.connect");
   }
   broker.controlled_shutdown = values.flag(keys.controlled_shutdown);
   if (values.flag(keys.leader_rebalance)) {
@@ -173,9 +174,26 @@ void read_controller(const Values& values, BrokerConfig& broker, Warnings& warni
   }
 }
 
-BrokerConfig read_broker(Version version, const Entries& entries, Warnings& warnings) {
+void read_retention(const Values& values, const BrokerConfig& broker, TopicConfig& topic) {
+  const auto& keys = topic_keys();
+  topic.retention = broker.retention;
+  topic.retention_bytes = broker.retention_bytes;
+  if (values.is_set(keys.retention)) {
+    topic.retention = values.number(keys.retention) < 0 ? std::nullopt : std::optional(values.millis(keys.retention));
+  }
+  if (values.is_set(keys.retention_bytes)) topic.retention_bytes = size_limit(values.number(keys.retention_bytes));
+  if (values.is_set(keys.cleanup_policy) ? deletes(values, keys.cleanup_policy) : broker.deletes_by_default) {
+    return;
+  }
+  topic.retention.reset();
+  topic.retention_bytes.reset();
+}
+
+}  // namespace
+
+BrokerConfig read_broker(Version version, const Entries& entries, Remarks remarks) {
   const auto& keys = broker_keys();
-  const Values values(keys, version, plain_assignments(entries), warnings, broker_key_for);
+  const Values values(keys, version, plain_assignments(entries), remarks, broker_key_for);
   BrokerConfig broker;
   broker.version = version;
   broker.default_replication_factor = values.small_number(keys.replication_factor);
@@ -188,28 +206,11 @@ BrokerConfig read_broker(Version version, const Entries& entries, Warnings& warn
   broker.connections_max_idle = idle_limit(values, keys.max_idle);
   broker.retention_check_interval = values.millis(keys.retention_check_interval);
   read_replication(values, broker);
-  read_controller(values, broker, warnings);
-  read_topic_defaults(values, broker, warnings);
+  read_controller(values, broker);
+  read_topic_defaults(values, broker);
   broker.origins = values.origins();
   return broker;
 }
-
-void read_retention(const Values& values, const BrokerConfig& broker, TopicConfig& topic, Warnings& warnings) {
-  const auto& keys = topic_keys();
-  topic.retention = broker.retention;
-  topic.retention_bytes = broker.retention_bytes;
-  if (values.is_set(keys.retention)) {
-    topic.retention = values.number(keys.retention) < 0 ? std::nullopt : std::optional(values.millis(keys.retention));
-  }
-  if (values.is_set(keys.retention_bytes)) topic.retention_bytes = size_limit(values.number(keys.retention_bytes));
-  if (values.is_set(keys.cleanup_policy) ? deletes(values, keys.cleanup_policy, warnings) : broker.deletes_by_default) {
-    return;
-  }
-  topic.retention.reset();
-  topic.retention_bytes.reset();
-}
-
-}  // namespace
 
 BrokerConfig resolve_broker(Version version, const Entries& entries, Warnings& warnings) {
   return minding_byte_order_mark(
@@ -229,7 +230,7 @@ TopicConfig resolve_topic(const BrokerConfig& broker, const Entries& entries, Wa
   if (values.is_set(keys.segment_bytes)) {
     topic.segment_bytes = segment_size(values, keys.segment_bytes, broker.version >= Version{4, 1});
   }
-  read_retention(values, broker, topic, warnings);
+  read_retention(values, broker, topic);
   for (const auto& [name, entry] : values.origins()) topic.origins.insert_or_assign(name, entry);
   return topic;
 }

@@ -78,9 +78,8 @@ std::optional<FileKind> kind_by_vote(const Keys& keys, std::string_view file) {
 FileKind tell_kind(std::string_view bytes, const std::string& file) {
   const auto text = without_mark(bytes);
   if (const auto kind = kind_by_syntax(text)) return *kind;
-  Warnings for_the_reader;
   Keys keys;
-  for (const auto& entry : read_properties(text, file, for_the_reader)) {
+  for (const auto& entry : read_properties(text, file, {})) {
     keys.push_back(is_misread(entry) ? entry.key + "->" : entry.key);
   }
   const auto has = [&](std::string_view key) { return std::ranges::count(keys, key) > 0; };

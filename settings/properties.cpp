@@ -134,24 +134,25 @@ bool marks_nothing(std::string_view line) {
   return line.empty() || line.front() == '#' || line.front() == '!';
 }
 
-void warn_of_misreading(const Entry& entry, bool lost_backslash, Warnings& warnings) {
+void warn_of_misreading(const Entry& entry, bool lost_backslash, Remarks remarks) {
   if (is_marked(entry)) {
-    warn(warnings, entry.where,
+    remarks.warn(
+        {Flaw::byte_order_mark, entry.where,
          fmt::format("the file starts with a byte-order mark, which Java reads as part of {}, so the line is ignored",
                      shown_key(entry)),
-         std::string(save_without_mark));
+         std::string(save_without_mark)});
   } else if (has_spaced_arrow(entry)) {
-    warn(warnings, entry.where, "a blank beside -> ends the key there, so the line is ignored",
-         "write the flow without blanks, as in A->B.enabled");
+    remarks.warn({Flaw::misread, entry.where, "a blank beside -> ends the key there, so the line is ignored",
+                  "write the flow without blanks, as in A->B.enabled"});
   } else if (lost_backslash) {
-    warn(warnings, entry.where,
-         fmt::format("Java drops single backslashes from the line of {}: \\. is read as . and \\d as d",
-                     shown_key(entry)),
-         "write each backslash twice");
+    remarks.warn({Flaw::misread, entry.where,
+                  fmt::format("Java drops single backslashes from the line of {}: \\. is read as . and \\d as d",
+                              shown_key(entry)),
+                  "write each backslash twice"});
   }
 }
 
-Entries without_duplicates(Entries all, Warnings& warnings) {
+Entries without_duplicates(Entries all, Remarks remarks) {
   std::map<std::string, int, std::less<>> last_line;
   for (const auto& entry : all) last_line[entry.key] = entry.where.line;
   Entries kept;
@@ -160,8 +161,9 @@ Entries without_duplicates(Entries all, Warnings& warnings) {
     if (last == entry.where.line) {
       kept.push_back(std::move(entry));
     } else if (!is_misread(entry)) {
-      warn(warnings, entry.where, fmt::format("{} is set again on line {}, which wins", shown_key(entry), last),
-           "remove one of the two lines");
+      remarks.warn({Flaw::overridden, entry.where,
+                    fmt::format("{} is set again on line {}, which wins", shown_key(entry), last),
+                    "remove one of the two lines"});
     }
   }
   return kept;
@@ -169,7 +171,7 @@ Entries without_duplicates(Entries all, Warnings& warnings) {
 
 }  // namespace
 
-Entries read_properties(std::string_view bytes, const std::string& file, Warnings& warnings) {
+Entries read_properties(std::string_view bytes, const std::string& file, Remarks remarks) {
   require_text(bytes, file);
   Entries entries;
   Lines lines(bytes);
@@ -179,10 +181,10 @@ Entries read_properties(std::string_view bytes, const std::string& file, Warning
     bool lost_backslash = false;
     Entry entry{unescape(key, where, lost_backslash), unescape(value, where, lost_backslash), where};
     if (marks_nothing(line)) continue;
-    warn_of_misreading(entry, lost_backslash, warnings);
+    warn_of_misreading(entry, lost_backslash, remarks);
     entries.push_back(std::move(entry));
   }
-  return without_duplicates(std::move(entries), warnings);
+  return without_duplicates(std::move(entries), remarks);
 }
 
 bool is_misread(const Entry& entry) { return is_marked(entry) || has_spaced_arrow(entry); }

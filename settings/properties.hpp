@@ -4,12 +4,13 @@
 #include <string>
 #include <string_view>
 
+#include "settings/remarks.hpp"
 #include "settings/setting.hpp"
 
 namespace mirrorlab::settings {
 
 // Reads a file's bytes as Java's Properties.load does, and warns where that is not what the writer meant.
-Entries read_properties(std::string_view bytes, const std::string& file, Warnings& warnings);
+Entries read_properties(std::string_view bytes, const std::string& file, Remarks remarks);
 
 // Whether the reader has already warned that this entry's key is not the one that its writer meant.
 bool is_misread(const Entry& entry);

@@ -4,12 +4,14 @@
 #include <initializer_list>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/units.hpp"
 #include "settings/catalogue/key.hpp"
+#include "settings/remarks.hpp"
 #include "settings/setting.hpp"
 
 namespace mirrorlab::settings {
@@ -36,14 +38,18 @@ Assignment imposed(const Key& key, std::string value, const Location& where);
 // Names the key that does here what a key of some other program does there.
 using Counterpart = std::function<std::optional<std::string>(std::string_view)>;
 
-// One program's settings, checked against its catalogue. Warns of each that is unknown, overridden or not modelled.
+// One program's settings, checked against its catalogue. Remarks on each that is unknown, invalid, overridden or not
+// modelled.
 class Values {
  public:
-  Values(const Catalogue& catalogue, Version version, const Assignments& assignments, Warnings& warnings,
+  using Keys = std::initializer_list<std::reference_wrapper<const Key>>;
+  Values(const Catalogue& catalogue, Version version, const Assignments& assignments, Remarks remarks,
          const Counterpart& counterpart = {});
 
   [[nodiscard]] bool has(const Key& key) const { return key.life.contains(version_); }
   [[nodiscard]] bool is_set(const Key& key) const { return set_.contains(key.name); }
+  // A placeholder or an invalid value is not known, and reads as the default.
+  [[nodiscard]] bool is_known(const Key& key) const { return !unknown_.contains(key.name); }
   [[nodiscard]] std::optional<Entry> origin(const Key& key) const;  // Empty unless the user set it.
   [[nodiscard]] Origins origins() const;
 
@@ -59,18 +65,27 @@ class Values {
   [[nodiscard]] std::string describe(const Key& key) const;
   [[nodiscard]] std::string spelling(const Key& key) const;
   // Where the user set the first of these that they set at all.
-  [[nodiscard]] Location where(std::initializer_list<std::reference_wrapper<const Key>> keys) const;
+  [[nodiscard]] Location where(Keys keys) const;
+
+  // Of the values of `keys` together, at where(keys). Nothing is said unless all are known.
+  void warn(Flaw flaw, Keys keys, std::string cause, std::string fix) const;
+  void refuse(Flaw flaw, Keys keys, std::string cause, std::string fix) const;
 
  private:
-  void accept(const Assignment& assignment, const Counterpart& counterpart, Warnings& warnings);
-  void reject(const Assignment& assignment, const std::string& reason, const std::optional<std::string>& better,
-              Warnings& warnings) const;
-  void check(const Key& key, const Entry& entry, Warnings& warnings) const;
+  void accept(const Assignment& assignment, const Counterpart& counterpart);
+  void reject_unknown(const Assignment& assignment, const Counterpart& counterpart) const;
+  void reject(Flaw flaw, const Assignment& assignment, const std::string& reason,
+              const std::optional<std::string>& better) const;
+  void check(const Key& key, const Entry& entry);
+  void check_for_the_model(const Key& key, const Entry& entry) const;
+  [[nodiscard]] bool all_known(Keys keys) const;
   [[nodiscard]] bool at_default(const Key& key) const;
 
   const Catalogue* catalogue_;
   Version version_;
+  Remarks remarks_;
   std::map<std::string, Assignment, std::less<>> set_;
+  std::set<std::string, std::less<>> unknown_;
 };
 
 // A socket buffer's size, or nothing where `kernel_decides`.

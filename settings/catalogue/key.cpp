@@ -31,9 +31,25 @@ Lifetime parse_lifetime(std::string_view since) {
   return life;
 }
 
+void set_values(Key& key, std::string_view values) {
+  static const std::map<std::string_view, Type> types{{"bool", Type::boolean},
+                                                      {"short", Type::int16},
+                                                      {"int", Type::int32},
+                                                      {"long", Type::int64},
+                                                      {"double", Type::decimal}};
+  if (auto range = cut(values, '[')) {
+    range->remove_suffix(1);
+    key.range = {parse_integer(range->substr(0, range->find(".."))).value_or(key.range.low),
+                 parse_integer(range->substr(range->find("..") + 2)).value_or(key.range.high)};
+  }
+  const auto type = types.find(values);
+  key.real_type = type == types.end() ? Type::choice : type->second;
+  key.any_case = values.starts_with('~');
+  if (key.real_type == Type::choice) key.choices = values.substr(key.any_case ? 1 : 0);
+}
+
 void set_default(Key& key, std::string_view value) {
   key.defaults = {{value}};
-  key.range.low = std::numeric_limits<std::int64_t>::min();
   if (parse_integer(value)) key.type = Type::int64;
   if (value == "true" || value == "false") key.type = Type::boolean;
 }
@@ -57,9 +73,15 @@ std::optional<std::string_view> Key::default_in(Version version) const {
 
 Range Key::limits() const {
   Range limits = range;
-  if (type == Type::int16) limits.high = std::min<std::int64_t>(range.high, std::numeric_limits<std::int16_t>::max());
-  if (type == Type::int32) limits.high = std::min<std::int64_t>(range.high, std::numeric_limits<std::int32_t>::max());
+  if (checked_as() == Type::int16)
+    limits.high = std::min<std::int64_t>(range.high, std::numeric_limits<std::int16_t>::max());
+  if (checked_as() == Type::int32)
+    limits.high = std::min<std::int64_t>(range.high, std::numeric_limits<std::int32_t>::max());
   return limits;
+}
+
+bool Key::is_integer() const {
+  return checked_as() == Type::int16 || checked_as() == Type::int32 || checked_as() == Type::int64;
 }
 
 const Key* Catalogue::find(std::string_view name) const {
@@ -107,7 +129,9 @@ void Catalogue::add_words(std::string_view words, const Key& pattern) {
     auto word = words.substr(0, words.find_first_of(" \n"));
     words.remove_prefix(word.size());
     Key key = pattern;
+    key.range.low = std::numeric_limits<std::int64_t>::min();
     if (const auto value = cut(word, '=')) set_default(key, *value);
+    if (const auto values = cut(word, ':')) set_values(key, *values);
     if (const auto life = cut(word, '@')) key.life = parse_lifetime(*life);
     key.name = word;
     add(std::move(key));

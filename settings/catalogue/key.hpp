@@ -58,8 +58,10 @@ struct Key {
   std::string name;  // One that ends in * stands for every key that starts so.
   std::string_view alias;
   Type type = Type::int32;
+  std::optional<Type> real_type;  // Of an opaque key: what the real program demands. Range and choices go with it.
   Range range;
-  std::string_view choices;       // Separated by commas.
+  std::string_view choices;  // Separated by commas.
+  bool any_case = false;
   std::vector<Default> defaults;  // Oldest first. None: the value comes from another key.
   Lifetime life;
   Zero zero = Zero::fine;
@@ -70,7 +72,8 @@ struct Key {
 
   [[nodiscard]] std::optional<std::string_view> default_in(Version version) const;
   [[nodiscard]] Range limits() const;  // The range, narrowed to what the type holds.
-  [[nodiscard]] bool is_integer() const { return type == Type::int16 || type == Type::int32 || type == Type::int64; }
+  [[nodiscard]] Type checked_as() const { return real_type.value_or(type); }
+  [[nodiscard]] bool is_integer() const;
 };
 
 // Every key that one kind of program knows, in any version. A subclass declares the modelled ones as its members.
@@ -100,7 +103,9 @@ class Catalogue {
 
   const Key& add(Key key);
 
-  // These take blank-separated words of the form name[@since-until][=default], as in "old.key@-4.0 new.key@3.7=10".
+  // These take blank-separated words of the form name[@since-until][:values][=default], as in "old.key@-4.0
+  // new.key@3.7:int[1..]=10". The values are bool, short, int, long or double, with or without a range, or else choices
+  // with commas between, after a ~ if their case does not matter.
   void irrelevant(std::string_view words, Reach reach = Reach::anywhere);
   void unmodelled(std::string_view words, std::string_view consequence, Reach reach = Reach::anywhere);
   void aside(std::string_view words);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "settings/wording.hpp"
-
 namespace mirrorlab::settings {
 
 Acks parse_acks(std::string_view word) {
@@ -23,15 +21,14 @@ OffsetReset parse_offset_reset(std::string_view word) {
   return word == "none" || word == "error" ? OffsetReset::none : OffsetReset::latest;
 }
 
-void read_retry_backoff(const Values& values, const Key& backoff, const Key& cap, ConnectionConfig& connection,
-                        Warnings& warnings) {
+void read_retry_backoff(const Values& values, const Key& backoff, const Key& cap, ConnectionConfig& connection) {
   connection.retry_backoff = values.millis(backoff);
   connection.retry_backoff_max = values.millis(values.has(cap) ? cap : backoff);
   if (connection.retry_backoff <= connection.retry_backoff_max) return;
-  warn(warnings, values.where({backoff, cap}),
-       fmt::format("{} is capped by {}, so every wait is {} ms", values.describe(backoff), values.describe(cap),
-                   values.number(cap)),
-       fmt::format("set {} to {} or more", values.spelling(cap), values.number(backoff)));
+  values.warn(Flaw::capped_backoff, {backoff, cap},
+              fmt::format("{} is capped by {}, so every wait is {} ms", values.describe(backoff), values.describe(cap),
+                          values.number(cap)),
+              fmt::format("set {} to {} or more", values.spelling(cap), values.number(backoff)));
 }
 
 std::vector<Conflict> idempotence_conflicts(const Values& values, const Key& acks, const Key& retries,
@@ -47,25 +44,26 @@ std::vector<Conflict> idempotence_conflicts(const Values& values, const Key& ack
 
 void refuse_conflict(const Values& values, const Key& idempotence, const Conflict& conflict) {
   const auto reason = values.flag(idempotence) ? values.describe(idempotence) : "transactional.id";
-  throw InputError(
-      values.where({*conflict.key, idempotence}),
+  values.refuse(
+      Flaw::idempotence_conflict, {*conflict.key, idempotence},
       fmt::format("the producer does not start: {} cannot go with {}", values.describe(*conflict.key), reason),
       fmt::format("set {} to {}, or {} to false", values.spelling(*conflict.key), conflict.needed,
                   values.spelling(idempotence)));
 }
 
-void warn_idempotence_off(const Values& values, const Conflict& conflict, Warnings& warnings) {
-  warn(warnings, values.where({*conflict.key}),
-       fmt::format("{} silently turns idempotence off", values.describe(*conflict.key)),
-       fmt::format("set {} to {}, or say enable.idempotence=false", values.spelling(*conflict.key), conflict.needed));
+void warn_idempotence_off(const Values& values, const Key& idempotence, const Conflict& conflict) {
+  values.warn(
+      Flaw::idempotence_off, {*conflict.key, idempotence},
+      fmt::format("{} silently turns idempotence off", values.describe(*conflict.key)),
+      fmt::format("set {} to {}, or say enable.idempotence=false", values.spelling(*conflict.key), conflict.needed));
 }
 
 void check_group_timers(const Values& values, const Key& heartbeat_interval, const Key& session_timeout) {
   if (values.number(heartbeat_interval) < values.number(session_timeout)) return;
-  throw InputError(values.where({heartbeat_interval, session_timeout}),
-                   fmt::format("a group member does not start unless {} is below {}",
-                               values.describe(heartbeat_interval), values.describe(session_timeout)),
-                   "make the timeout at least three heartbeats long");
+  values.refuse(Flaw::timer_order, {heartbeat_interval, session_timeout},
+                fmt::format("a group member does not start unless {} is below {}", values.describe(heartbeat_interval),
+                            values.describe(session_timeout)),
+                "make the timeout at least three heartbeats long");
 }
 
 }  // namespace mirrorlab::settings

@@ -14,47 +14,47 @@ namespace {
 
 constexpr Bytes fetch_framing = 512;
 
-[[noreturn]] void refuse(const Values& values, const Key& key, std::string_view relation, const Key& other,
-                         std::string fix) {
-  throw InputError(
-      values.where({key, other}),
+void refuse(const Values& values, Flaw flaw, const Key& key, std::string_view relation, const Key& other,
+            std::string fix) {
+  values.refuse(
+      flaw, {key, other},
       fmt::format("librdkafka does not start: {} {} {}", values.describe(key), relation, values.describe(other)),
       std::move(fix));
 }
 
 // librdkafka has one table of keys, so each kind of client accepts those of the other kind, and ignores them.
-Values read_values(ClientRole role, Version version, const Assignments& assignments, Warnings& warnings) {
+Values read_values(ClientRole role, Version version, const Assignments& assignments, Remarks remarks) {
   const Catalogue& own = librdkafka_keys(role);
   const Catalogue& other = librdkafka_keys(role == ClientRole::producer ? ClientRole::consumer : ClientRole::producer);
   Assignments kept;
   for (const auto& assignment : assignments) {
     const auto& entry = assignment.entry;
     if (own.find(assignment.key) == nullptr && other.find(assignment.key) != nullptr) {
-      warn(warnings, entry.where, fmt::format("{} is ignored: it is a setting of {}", entry.key, other.traits().owner),
-           "remove it");
+      remarks.warn({Flaw::foreign_key, entry.where,
+                    fmt::format("{} is ignored: it is a setting of {}", entry.key, other.traits().owner), "remove it"});
     } else if (own.find(assignment.key) == nullptr && java_keys(role).find(assignment.key) != nullptr) {
       const auto name = librdkafka_name(role, assignment.key);
-      throw InputError(entry.where,
-                       fmt::format("librdkafka refuses {}, which is a key of the Java client", shown_key(entry)),
-                       name ? "write " + *name : "remove it; librdkafka has nothing like it");
+      remarks.refuse({Flaw::foreign_key, entry.where,
+                      fmt::format("librdkafka refuses {}, which is a key of the Java client", shown_key(entry)),
+                      name ? "write " + *name : "remove it; librdkafka has nothing like it", name.value_or("")});
     } else {
       kept.push_back(assignment);
     }
   }
-  return {own, version, kept, warnings};
+  return {own, version, kept, remarks};
 }
 
 Duration unless_off(Duration period) { return period > 0s ? period : forever; }
 
-ConnectionConfig read_connection(const Values& values, const LibrdkafkaKeys& keys, Warnings& warnings) {
+ConnectionConfig read_connection(const Values& values, const LibrdkafkaKeys& keys) {
   if (values.number(keys.reconnect_backoff) > values.number(keys.reconnect_backoff_max)) {
-    refuse(values, keys.reconnect_backoff, "exceeds", keys.reconnect_backoff_max,
+    refuse(values, Flaw::timer_order, keys.reconnect_backoff, "exceeds", keys.reconnect_backoff_max,
            "raise " + values.spelling(keys.reconnect_backoff_max));
   }
   ConnectionConfig connection;
   connection.request_timeout = values.millis(keys.socket_timeout);
   connection.max_in_flight = values.small_number(keys.max_in_flight);
-  read_retry_backoff(values, keys.retry_backoff, keys.retry_backoff_max, connection, warnings);
+  read_retry_backoff(values, keys.retry_backoff, keys.retry_backoff_max, connection);
   connection.reconnect_backoff = values.millis(keys.reconnect_backoff);
   connection.reconnect_backoff_max = values.millis(keys.reconnect_backoff_max);
   connection.setup_timeout = values.millis(keys.setup_timeout);
@@ -68,25 +68,28 @@ ConnectionConfig read_connection(const Values& values, const LibrdkafkaKeys& key
   return connection;
 }
 
-bool read_idempotence(const Values& values, Warnings& warnings) {
+bool read_idempotence(const Values& values) {
   const auto& keys = librdkafka_producer_keys();
   const bool transactional = values.is_set(keys.transactional_id);
   const bool wanted = values.is_set(keys.idempotence) ? values.flag(keys.idempotence) : transactional;
   if (!wanted) {
-    if (transactional) refuse(values, keys.transactional_id, "cannot go with", keys.idempotence, "turn idempotence on");
+    if (transactional)
+      refuse(values, Flaw::idempotence_conflict, keys.transactional_id, "cannot go with", keys.idempotence,
+             "turn idempotence on");
     if (values.flag(keys.gapless))
-      refuse(values, keys.gapless, "cannot go with", keys.idempotence, "turn idempotence on");
+      refuse(values, Flaw::idempotence_conflict, keys.gapless, "cannot go with", keys.idempotence,
+             "turn idempotence on");
     return false;
   }
   if (values.number(keys.backpressure_threshold) > 1) {
-    refuse(values, keys.backpressure_threshold, "cannot go with", keys.idempotence, "remove the threshold");
+    refuse(values, Flaw::idempotence_conflict, keys.backpressure_threshold, "cannot go with", keys.idempotence,
+           "remove the threshold");
   }
   // A mirror turns idempotence on for its user, and gives way to their settings as Java's default does.
   const bool insisted = transactional || values.origin(keys.idempotence).has_value();
   const auto conflicts = idempotence_conflicts(values, keys.acks, keys.retries, keys.max_in_flight);
   for (const auto& conflict : conflicts) {
-    if (insisted) refuse_conflict(values, keys.idempotence, conflict);
-    warn_idempotence_off(values, conflict, warnings);
+    (insisted ? refuse_conflict : warn_idempotence_off)(values, keys.idempotence, conflict);
   }
   return conflicts.empty();
 }
@@ -96,8 +99,9 @@ Duration read_linger(const Values& values, Duration delivery_timeout) {
   const auto linger = values.millis(keys.linger);
   if (delivery_timeout > linger) return linger;
   if (!values.is_set(keys.linger)) return delivery_timeout - 100us;
-  refuse(values, keys.delivery_timeout, "does not exceed", keys.linger,
+  refuse(values, Flaw::timer_order, keys.delivery_timeout, "does not exceed", keys.linger,
          "raise " + values.spelling(keys.delivery_timeout));
+  return linger;
 }
 
 Bytes read_fetch_max_bytes(const Values& values) {
@@ -107,11 +111,11 @@ Bytes read_fetch_max_bytes(const Values& values) {
     limit =
         std::max(std::min(limit, values.number(keys.queued_kibibytes) * KiB), values.number(keys.message_max_bytes));
   } else if (limit < values.number(keys.message_max_bytes)) {
-    refuse(values, keys.fetch_max_bytes, "is less than", keys.message_max_bytes,
+    refuse(values, Flaw::size_order, keys.fetch_max_bytes, "is less than", keys.message_max_bytes,
            fmt::format("raise {} to {}", values.spelling(keys.fetch_max_bytes), values.number(keys.message_max_bytes)));
   }
   if (values.is_set(keys.receive_max_bytes) && values.number(keys.receive_max_bytes) < limit + fetch_framing) {
-    refuse(values, keys.receive_max_bytes, "cannot hold a response of", keys.fetch_max_bytes,
+    refuse(values, Flaw::size_order, keys.receive_max_bytes, "cannot hold a response of", keys.fetch_max_bytes,
            fmt::format("raise {} to {}, or remove it", values.spelling(keys.receive_max_bytes), limit + fetch_framing));
   }
   return limit;
@@ -119,13 +123,13 @@ Bytes read_fetch_max_bytes(const Values& values) {
 
 }  // namespace
 
-ProducerConfig librdkafka_producer(const Client& client, const Assignments& assignments, Warnings& warnings) {
+ProducerConfig librdkafka_producer(const Client& client, const Assignments& assignments, Remarks remarks) {
   const auto& keys = librdkafka_producer_keys();
-  const auto values = read_values(ClientRole::producer, client.version, assignments, warnings);
+  const auto values = read_values(ClientRole::producer, client.version, assignments, remarks);
   ProducerConfig producer;
   producer.client = client;
-  producer.connection = read_connection(values, keys, warnings);
-  producer.idempotent = read_idempotence(values, warnings);
+  producer.connection = read_connection(values, keys);
+  producer.idempotent = read_idempotence(values);
   if (producer.idempotent) {
     producer.connection.max_in_flight = std::min(producer.connection.max_in_flight, most_idempotent_in_flight);
   }
@@ -145,21 +149,21 @@ ProducerConfig librdkafka_producer(const Client& client, const Assignments& assi
   return producer;
 }
 
-ConsumerConfig librdkafka_consumer(const Client& client, const Assignments& assignments, Warnings& warnings) {
+ConsumerConfig librdkafka_consumer(const Client& client, const Assignments& assignments, Remarks remarks) {
   const auto& keys = librdkafka_consumer_keys();
-  const auto values = read_values(ClientRole::consumer, client.version, assignments, warnings);
+  const auto values = read_values(ClientRole::consumer, client.version, assignments, remarks);
   if (values.number(keys.max_poll_interval) < values.number(keys.session_timeout)) {
-    refuse(values, keys.max_poll_interval, "is less than", keys.session_timeout,
+    refuse(values, Flaw::timer_order, keys.max_poll_interval, "is less than", keys.session_timeout,
            "raise " + values.spelling(keys.max_poll_interval));
   }
   ConsumerConfig consumer;
   consumer.client = client;
-  consumer.connection = read_connection(values, keys, warnings);
+  consumer.connection = read_connection(values, keys);
   consumer.fetch_min_bytes = values.number(keys.fetch_min_bytes);
   consumer.fetch_max_bytes = read_fetch_max_bytes(values);
   consumer.partition_fetch_bytes = values.number(keys.partition_fetch_bytes);
   consumer.fetch_max_wait = values.millis(keys.fetch_max_wait);
-  consumer.max_poll_records = java_consumer(newest_client(), {}, warnings).max_poll_records;
+  consumer.max_poll_records = java_consumer(newest_client(), {}, remarks).max_poll_records;
   consumer.offset_reset = parse_offset_reset(values.text(keys.offset_reset));
   consumer.queued_records = values.number(keys.queued_records);
   consumer.queued_bytes = values.number(keys.queued_kibibytes) * KiB;

@@ -52,7 +52,7 @@ std::vector<Translation> translations(ClientRole role) {
                       {&java.buffer_memory, &other.buffer_kibibytes, Conversion::to_kibibytes}});
 }
 
-Assignment translate(Assignment assignment, const Translation& translation, Warnings& warnings) {
+Assignment translate(Assignment assignment, const Translation& translation, Remarks remarks) {
   assignment.key = translation.librdkafka->name;
   auto number = parse_integer(trim(assignment.value));
   if (!number || *number < translation.java->limits().low) return assignment;  // To be refused as written.
@@ -61,10 +61,9 @@ Assignment translate(Assignment assignment, const Translation& translation, Warn
   const auto limits = translation.librdkafka->limits();
   const auto held = std::clamp(*number, limits.low, limits.high);
   if (held != *number) {
-    warn(warnings, assignment.entry.where,
-         fmt::format("{} is outside librdkafka's range, so it becomes {}={}", shown_entry(assignment.entry),
-                     assignment.key, held),
-         "");
+    remarks.warn({Flaw::not_modelled, assignment.entry.where,
+                  fmt::format("{} is outside librdkafka's range, so it becomes {}={}", shown_entry(assignment.entry),
+                              assignment.key, held)});
   }
   assignment.value = std::to_string(held);
   return assignment;
@@ -107,7 +106,7 @@ std::optional<std::string> java_name(ClientRole role, std::string_view librdkafk
   return std::nullopt;
 }
 
-Assignments to_librdkafka(ClientRole role, Version version, const Assignments& assignments, Warnings& warnings) {
+Assignments to_librdkafka(ClientRole role, Version version, const Assignments& assignments, Remarks remarks) {
   const auto table = translations(role);
   Assignments translated;
   for (auto assignment : assignments) {
@@ -122,16 +121,17 @@ Assignments to_librdkafka(ClientRole role, Version version, const Assignments& a
       // A name that both families use gives way to librdkafka's own, more exact one.
       const auto& name = translation.librdkafka->name;
       if (native != nullptr && name != assignment.key && native->alias.empty() && is_named(assignments, name)) continue;
-      translated.push_back(translate(assignment, translation, warnings));
+      translated.push_back(translate(assignment, translation, remarks));
     }
     if (renamed) continue;
     if (java == nullptr || is_available) {
       if (java == &java_consumer_keys().offset_reset && trim(assignment.value) == "none") assignment.value = "error";
       translated.push_back(std::move(assignment));
     } else if (assignment.layer != Layer::imposed) {
-      warn(warnings, assignment.entry.where,
+      remarks.warn(
+          {Flaw::foreign_key, assignment.entry.where,
            fmt::format("{} is ignored: librdkafka {} has nothing like it", assignment.entry.key, version.text()),
-           "remove it, or use a Java client");
+           "remove it, or use a Java client"});
     }
   }
   return translated;

@@ -20,6 +20,6 @@ std::optional<std::string> java_name(ClientRole role, std::string_view librdkafk
 
 // Rewrites the Java keys among these for librdkafka, and drops those that it has nothing for. A name that both
 // families use means what it does in Java.
-Assignments to_librdkafka(ClientRole role, Version version, const Assignments& assignments, Warnings& warnings);
+Assignments to_librdkafka(ClientRole role, Version version, const Assignments& assignments, Remarks remarks);
 
 }  // namespace mirrorlab::settings

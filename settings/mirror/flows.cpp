@@ -48,34 +48,67 @@ Location whole_file(const MirrorInput& input) {
   return input.file.empty() ? input.where : Location{input.file.front().where.file};
 }
 
-std::vector<std::string> read_aliases(const MirrorInput& input) {
-  const Entry* clusters = last_entry(input.file, "clusters");
-  if (clusters == nullptr) {
-    throw InputError(whole_file(input), "the file has no `clusters` key, and MirrorMaker 2 does not start without one",
-                     fmt::format("add clusters = {0}, {1} and {0}->{1}.enabled = true", input.from, input.to));
-  }
-  if (has_placeholder(clusters->value)) {
-    throw InputError(clusters->where, "clusters holds a placeholder, and the simulation needs its value",
-                     "write the aliases out, here or in a second file after this one in config_file");
-  }
-  if (clusters->value.find(" #") != std::string::npos) {
-    throw InputError(clusters->where, "the comment after clusters is read as part of its last alias",
-                     "move the comment to a line of its own");
-  }
-  if (clusters->value.find_first_of("\"'") != std::string::npos) {
-    throw InputError(clusters->where,
-                     "quotes are ordinary characters in a properties file, so they become part of the aliases",
-                     "remove the quotes, as in clusters = A, B");
-  }
+void add_alias(std::vector<std::string>& aliases, const std::string& alias) {
+  if (!alias.empty() && std::ranges::find(aliases, alias) == aliases.end()) aliases.push_back(alias);
+}
+
+// For want of a list: those that the keys use.
+std::vector<std::string> aliases_in_use(const Entries& entries) {
   std::vector<std::string> aliases;
-  for (auto& alias : split(clusters->value, ',')) {
-    if (!alias.empty() && std::ranges::find(aliases, alias) == aliases.end()) aliases.push_back(std::move(alias));
-  }
-  if (aliases.size() < 2) {
-    throw InputError(clusters->where, "clusters names fewer than two clusters",
-                     "list the aliases, with commas between");
+  for (const auto& entry : entries) {
+    const auto prefix = entry.key.substr(0, entry.key.find('.'));
+    if (is_misread(entry) || shown_key(entry) != entry.key) continue;
+    if (entry.key == prefix + ".bootstrap.servers") add_alias(aliases, prefix);
+    if (const auto arrow = prefix.find("->"); arrow != std::string::npos) {
+      add_alias(aliases, prefix.substr(0, arrow));
+      add_alias(aliases, prefix.substr(arrow + 2));
+    }
   }
   return aliases;
+}
+
+std::vector<std::string> listed_aliases(const Entry& clusters) {
+  std::vector<std::string> aliases;
+  for (const auto& alias : split(clusters.value, ',')) add_alias(aliases, alias);
+  return aliases;
+}
+
+std::optional<Remark> fault_of_clusters(const MirrorInput& input, const Entry* clusters) {
+  if (clusters == nullptr) {
+    return Remark{Flaw::missing, whole_file(input),
+                  "the file has no `clusters` key, and MirrorMaker 2 does not start without one",
+                  fmt::format("add clusters = {0}, {1} and {0}->{1}.enabled = true", input.from, input.to)};
+  }
+  if (has_placeholder(clusters->value)) {
+    return Remark{Flaw::not_modelled, clusters->where,
+                  "clusters holds a placeholder, and the simulation needs its value",
+                  "write the aliases out, here or in a second file after this one in config_file"};
+  }
+  if (clusters->value.find(" #") != std::string::npos) {
+    return Remark{Flaw::trailing_comment, clusters->where,
+                  "the comment after clusters is read as part of its last alias",
+                  "move the comment to a line of its own"};
+  }
+  if (clusters->value.find_first_of("\"'") != std::string::npos) {
+    return Remark{Flaw::bad_value, clusters->where,
+                  "quotes are ordinary characters in a properties file, so they become part of the aliases",
+                  "remove the quotes, as in clusters = A, B"};
+  }
+  if (listed_aliases(*clusters).size() >= 2) return std::nullopt;
+  return Remark{Flaw::bad_value, clusters->where, "clusters names fewer than two clusters",
+                "list the aliases, with commas between"};
+}
+
+std::vector<std::string> read_aliases(const MirrorInput& input, Remarks remarks) {
+  constexpr std::size_t most_clusters = 50;
+  const Entry* clusters = last_entry(input.file, "clusters");
+  const auto fault = fault_of_clusters(input, clusters);
+  if (fault) remarks.refuse(*fault);
+  auto aliases = fault ? aliases_in_use(input.file) : listed_aliases(*clusters);
+  if (aliases.size() <= most_clusters) return aliases;
+  throw InputError(whole_file(input),
+                   fmt::format("the file names more than {} clusters, the most that are read", most_clusters),
+                   "split it into several");
 }
 
 std::string names(const std::vector<Flow>& flows) {
@@ -156,12 +189,12 @@ Version mirror_maker_version(const MirrorInput& input) {
   return input.client.is_java() ? input.client.version : newest_kafka_version();
 }
 
-Layout read_layout(const MirrorInput& input) {
+Layout read_layout(const MirrorInput& input, Remarks remarks) {
   if (!input.has_file) {
     const Flow flow{input.from, input.to};
     return {{input.from, input.to}, {flow}, {flow}};
   }
-  Layout layout{read_aliases(input)};
+  Layout layout{read_aliases(input, remarks)};
   for (const auto& source : layout.aliases) {
     for (const auto& target : layout.aliases) {
       const Flow flow{source, target};

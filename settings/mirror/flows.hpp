@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "settings/mirror_config.hpp"
+#include "settings/remarks.hpp"
 
 // Which clusters and flows an mm2.properties describes.
 namespace mirrorlab::settings {
@@ -25,7 +26,7 @@ struct Layout {
 // The release whose rules the mirror follows: its client's, or the newest if that is librdkafka.
 Version mirror_maker_version(const MirrorInput& input);
 
-Layout read_layout(const MirrorInput& input);
+Layout read_layout(const MirrorInput& input, Remarks remarks = {});
 
 // The flow to simulate. Throws if that is not clear, or if it would copy nothing.
 Flow choose_flow(const MirrorInput& input, const Layout& layout, Warnings& warnings);

@@ -57,7 +57,7 @@ std::string_view map_name(MirrorPart part) {
   return "";
 }
 
-void warn_of_miss(const Routed& routed, const Router& router, Parts& parts, Warnings& warnings) {
+void warn_of_miss(const Routed& routed, const Router& router, Parts& parts, Remarks remarks) {
   const auto& route = routed.route;
   std::string fix = route.advice.empty() ? "remove it" : "write " + route.advice;
   if (route.meant && security_keys().find(route.meant->key) != nullptr) {
@@ -71,7 +71,13 @@ void warn_of_miss(const Routed& routed, const Router& router, Parts& parts, Warn
               : fmt::format("write {} in the pipeline's `{}` map", route.meant->key, map_name(route.meant->part));
   }
   if (route.works_on_srm) fix += ", or give the pipeline `dialect: srm` if this is Cloudera's SRM";
-  warn(warnings, routed.entry->where, fmt::format("{} {}", shown_key(*routed.entry), route.miss), std::move(fix));
+  Remark remark{route.flaw, routed.entry->where, fmt::format("{} {}", shown_key(*routed.entry), route.miss), fix};
+  if (route.meant) {
+    remark.meant_key = route.meant->key;
+    remark.meant_part = route.meant->part;
+  }
+  remark.works_on_srm = route.works_on_srm;
+  remarks.warn(std::move(remark));
 }
 
 }  // namespace
@@ -82,7 +88,7 @@ Assignments& Parts::operator[](MirrorPart part) {
   return part == MirrorPart::worker ? worker : connector;
 }
 
-Parts share_out(const MirrorInput& input, const Router& router, Warnings& warnings) {
+Parts share_out(const MirrorInput& input, const Router& router, Remarks remarks) {
   const auto all = route_all(input, router);
   auto ranked = all;
   std::ranges::stable_sort(ranked, {},
@@ -95,7 +101,7 @@ Parts share_out(const MirrorInput& input, const Router& router, Warnings& warnin
     }
   }
   for (const auto& routed : all) {
-    if (!routed.route.miss.empty()) warn_of_miss(routed, router, parts, warnings);
+    if (!routed.route.miss.empty()) warn_of_miss(routed, router, parts, remarks);
   }
   return parts;
 }

@@ -16,7 +16,13 @@ struct Parts {
 };
 
 // Warns of each entry that does not do for this flow what it seems to.
-Parts share_out(const MirrorInput& input, const Router& router, Warnings& warnings);
+Parts share_out(const MirrorInput& input, const Router& router, Remarks remarks);
+
+// Throws if the input's client is older than MirrorMaker 2.
+void require_mirror_maker(const MirrorInput& input);
+
+// The flow that runs on these parts, whichever format they came from.
+MirrorConfig configure_flow(const MirrorInput& input, const Flow& flow, const Parts& parts, Remarks remarks);
 
 // Throws if the input's client is older than MirrorMaker 2.
 void require_mirror_maker(const MirrorInput& input);

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "settings/catalogue/connect.hpp"
 #include "settings/catalogue/java.hpp"
+#include "settings/catalogue/owners.hpp"
 #include "settings/clients/translation.hpp"
 
 namespace mirrorlab::settings {
@@ -80,7 +81,7 @@ const Key* Router::find(MirrorPart part, std::string_view key) const {
 
 Route Router::route(std::string_view key) const {
   if (key.ends_with("connector.client.config.override.policy")) {
-    return {.miss = "is ignored: a dedicated MirrorMaker 2 always allows overrides"};
+    return {.miss = "is ignored: a dedicated MirrorMaker 2 always allows overrides", .flaw = Flaw::idle_setting};
   }
   // Before the aliases, since source.cluster.alias keeps its meaning beside a cluster that is called source.
   if (process_keys().find(key) != nullptr || is_security(key)) return {};
@@ -220,7 +221,7 @@ Route Router::route_unlisted() const {
 
 Route Router::to_connector(std::string_view key, Rank rank) const {
   if (dialect_ == Dialect::srm || find(connector, key)->reach != Reach::srm_only) return reaching(connector, key, rank);
-  return {.miss = "is ignored: only Cloudera's SRM has it", .works_on_srm = true};
+  return {.miss = "is ignored: only Cloudera's SRM has it", .works_on_srm = true, .flaw = Flaw::foreign_key};
 }
 
 Route Router::to_client(MirrorPart part, std::string_view key, Rank rank) const {
@@ -233,7 +234,8 @@ Route Router::to_admin(std::string_view key) const {
   strip(key, "override.");
   if (java_admin_keys().find(key) != nullptr) return {};
   if (key == "timeout.ms") return ignored("admin.timeout.ms", "despite its look, it is a setting of the connectors");
-  return {.miss = "is ignored: it is not a setting of the admin client"};
+  return {.miss = "is ignored: it is not a setting of the admin client",
+          .flaw = real_owner(key) ? Flaw::foreign_key : Flaw::unknown_key};
 }
 
 Route Router::to_another(MirrorPart part, std::string_view key, std::string_view other) const {
@@ -266,9 +268,13 @@ Route Router::ignored(std::string_view key, std::string_view reason, MirrorPart 
       break;
     }
   }
+  if (const auto owner = real_owner(key)) {
+    return {.miss = fmt::format("is ignored: {} is a setting of {}", key, *owner), .flaw = Flaw::foreign_key};
+  }
   auto meant = nearest_meaning(key, parts);
   if (!meant && key != written) meant = nearest_meaning(written, all_parts);
-  return {.miss = "is ignored: MirrorMaker 2 has no such setting", .meant = std::move(meant)};
+  return {
+      .miss = "is ignored: MirrorMaker 2 has no such setting", .meant = std::move(meant), .flaw = Flaw::unknown_key};
 }
 
 std::optional<Destination> Router::exact_meaning(std::string_view key, const std::vector<MirrorPart>& parts) const {

@@ -7,6 +7,7 @@
 #include "settings/catalogue/key.hpp"
 #include "settings/mirror/flows.hpp"
 #include "settings/mirror_config.hpp"
+#include "settings/remarks.hpp"
 
 // MirrorMaker 2's prefix rules: what one key of its file does for one flow.
 namespace mirrorlab::settings {
@@ -36,6 +37,7 @@ struct Route {
   std::string advice;                // What to write, where that is for no part of the flow in particular.
   bool serves_another = false;       // The miss is a real setting of some other client.
   bool works_on_srm = false;
+  Flaw flaw = Flaw::wrong_prefix;
 };
 
 class Router {

@@ -6,7 +6,7 @@
 namespace mirrorlab::settings {
 
 // Reads which topics a flow copies, under what names and with which settings. The mirror's aliases must be set.
-void read_topics(const Values& connector, Version version, MirrorConfig& mirror, Warnings& warnings);
+void read_topics(const Values& connector, Version version, MirrorConfig& mirror);
 
 // Reads the replication factor of every topic that a flow creates.
 void read_replica_needs(const Values& connector, const Values& worker, Version version, MirrorConfig& mirror);
