@@ -34,9 +34,8 @@ Status run(const Arguments& arguments) {
   const auto format = format_of(arguments);
   const auto report = check::check_files(request_of(arguments));
   for (const auto& error : report.unreadable) print_error(error, "bad input", false);
-  if (format == "text") print(check::to_text(report, arguments.has("effective"), output_page().style()));
-  if (format == "json") print(check::to_json(report));
-  if (format == "sarif") print(check::to_sarif(report, MIRRORLAB_VERSION));
+  const auto text = check::to_text(report, arguments.has("effective"), output_page().style());
+  print_answer(format != "text", format == "sarif" ? check::to_sarif(report) : check::to_json(report), text);
 
   if (!report.unreadable.empty()) return Status::bad_input;
   const bool warned = arguments.has("strict") && report.count(check::Severity::warning) > 0;

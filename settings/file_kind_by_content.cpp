@@ -8,6 +8,7 @@
 #include "settings/catalogue/connect.hpp"
 #include "settings/clients/translation.hpp"
 #include "settings/file_kind.hpp"
+#include "settings/formats/syntax.hpp"
 #include "settings/properties.hpp"
 #include "settings/wording.hpp"
 
@@ -27,8 +28,9 @@ std::string_view without_mark(std::string_view text) {
 
 // The formats that are not Kafka's properties.
 std::optional<FileKind> kind_by_syntax(std::string_view text) {
-  if (holds(text, R"((?m)^[ \t-]*"?(apiVersion"?[ \t]*:|kind"?[ \t]*:[ \t"']*Kafka))")) return strimzi;
-  if (holds(text, R"(^\s*(\[\s*)?\{\s*["'}])")) return connector;
+  const auto syntax = syntax_of(text);
+  if (syntax == Syntax::yaml) return strimzi;
+  if (syntax == Syntax::json) return holds(text, R"("apiVersion"\s*:)") ? strimzi : connector;
   if (holds(text, R"((?m)^[ \t]*(service|network|logging|xdr|namespace[ \t]+\S+)\s*\{([^{]|$))")) return aerospike;
   if (holds(text, R"((?m)(^|[;\s"])((xdr|dlog|dc)_\w+|in_queue)[ \t]*[=:])")) return xdr_statistics;
   if (holds(text, R"((?m)^[ \t]*spark\.\w)")) return spark;

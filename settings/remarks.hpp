@@ -32,6 +32,10 @@ enum class Flaw {
   idempotence_off,
   capped_backoff,
   topic_filter,
+  idle_flow,
+  override_refused,
+  changed_payload,
+  misdirected,
 };
 
 struct Remark {

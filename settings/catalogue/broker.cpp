@@ -124,7 +124,7 @@ BrokerKeys::BrokerKeys() : Catalogue({.owner = "the broker"}) {
     num.replica.alter.log.dirs.threads@1.1:int offset.metadata.max.bytes:int offsets.commit.required.acks@-4.0:short
     offsets.commit.timeout.ms:int[1..] offsets.load.buffer.size:int[1..] offsets.retention.check.interval.ms:long[1..]
     offsets.retention.minutes:int[1..] offsets.topic.compression.codec:int offsets.topic.num.partitions:int[1..]
-    offsets.topic.replication.factor:short[1..] offsets.topic.segment.bytes:int[1..]
+    offsets.topic.replication.factor:short[1..]=3 offsets.topic.segment.bytes:int[1..]
     password.encoder.cipher.algorithm@1.1-4.0 password.encoder.iterations@1.1-4.0:int[1024..]
     password.encoder.key.length@1.1-4.0:int[8..] password.encoder.keyfactory.algorithm@1.1-4.0
     password.encoder.old.secret@1.1-4.0 password.encoder.secret@1.1-4.0 port@-3.0:int principal.builder.class
@@ -190,8 +190,8 @@ BrokerKeys::BrokerKeys() : Catalogue({.owner = "the broker"}) {
     transaction.abort.timed.out.transaction.cleanup.interval.ms:int[1..] transaction.max.timeout.ms:int[1..]
     transaction.partition.verification.enable@3.6:bool
     transaction.remove.expired.transaction.cleanup.interval.ms:int[1..]
-    transaction.state.log.load.buffer.size:int[1..] transaction.state.log.min.isr:int[1..]
-    transaction.state.log.num.partitions:int[1..] transaction.state.log.replication.factor:short[1..]
+    transaction.state.log.load.buffer.size:int[1..] transaction.state.log.min.isr:int[1..]=2
+    transaction.state.log.num.partitions:int[1..] transaction.state.log.replication.factor:short[1..]=3
     transaction.state.log.segment.bytes:int[1..] transaction.two.phase.commit.enable@4.1:bool
     transactional.id.expiration.ms:int[1..] unstable.api.versions.enable@3.5:bool
     unstable.feature.versions.enable@3.8:bool unstable.metadata.versions.enable@3.7-3.8

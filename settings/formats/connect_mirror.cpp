@@ -89,7 +89,7 @@ bool is_tuning(MirrorPart part, const std::string& name) {
 
 }  // namespace
 
-Parts share_out(const ConnectFlow& flow, const MirrorInput& input, Warnings& warnings) {
+Parts share_out(const ConnectFlow& flow, const MirrorInput& input, Remarks remarks) {
   const auto lines = route_lines(flow.cluster, flow.connector, input);
   auto parts = written_parts(lines);
   for (const auto& routed : lines) {
@@ -98,13 +98,12 @@ Parts share_out(const ConnectFlow& flow, const MirrorInput& input, Warnings& war
     const Assignment* current = route.meant ? winner(parts[route.meant->part], route.meant->key) : nullptr;
     // Whoever also wrote the working spelling knows the difference.
     if (route.serves_another && current != nullptr) continue;
-    warn(warnings, routed.line.entry.where, fmt::format("{} {}", shown_key(routed.line.entry), route.miss),
-         fix_for(routed, current, flow, input.client));
+    remarks.warn(remark_on_miss(route, routed.line.entry, fix_for(routed, current, flow, input.client)));
   }
   MirrorInput maps = input;
   maps.has_file = false;
   maps.file.clear();
-  auto added = share_out(maps, Router(maps, read_layout(maps), {maps.from, maps.to}), warnings);
+  auto added = share_out(maps, Router(maps, read_layout(maps), {maps.from, maps.to}), remarks);
   for (const auto part : all_parts) std::ranges::move(added[part], std::back_inserter(parts[part]));
   return parts;
 }

@@ -16,7 +16,7 @@ struct ConnectFlow {
 ConnectFlow choose_flow(const std::vector<ConnectCluster>& clusters, const MirrorInput& input, Warnings& warnings);
 
 // What each part is given by the files and the scenario. Warns of each line that does not do what it seems to.
-Parts share_out(const ConnectFlow& flow, const MirrorInput& input, Warnings& warnings);
+Parts share_out(const ConnectFlow& flow, const MirrorInput& input, Remarks remarks);
 
 // Throws InputError where the connector would not start. The result's origins also hold connector.class, with the
 // connector's declaration, and the workers' bootstrap.servers: settings/formats/placement.hpp goes by those.

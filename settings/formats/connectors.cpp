@@ -24,20 +24,20 @@ ConnectorKind kind_of(std::string_view class_name) {
   return name == "MirrorHeartbeat" ? ConnectorKind::heartbeat : ConnectorKind::other;
 }
 
-Connector bare_connector(const Node& config, Warnings& warnings) {
+Connector bare_connector(const Node& config, Remarks remarks) {
   if (member_of(&config, class_key, Kind::scalar) == nullptr) {
     config.refuse("this config has no connector.class, so Connect refuses it",
                   R"(add "connector.class": "org.apache.kafka.connect.mirror.MirrorSourceConnector")");
   }
-  Connector connector = connector_from(config_entries(&config, warnings));
+  Connector connector = connector_from(config_entries(&config, remarks));
   connector.declaration.key = "/connector.class";
   return connector;
 }
 
-Connector named_connector(const Node& request, Warnings& warnings) {
+Connector named_connector(const Node& request, Remarks remarks) {
   warn_of_strays(request, "a request to create a connector", {"name", "config", "initial_state", "tasks", "type"},
-                 warnings);
-  Connector connector = bare_connector(*request.find("config"), warnings);
+                 remarks);
+  Connector connector = bare_connector(*request.find("config"), remarks);
   connector.declaration.key.insert(0, "/config");
   if (const Node* name = member_of(&request, "name", Kind::scalar)) connector.name = name->text;
   const Node* state = member_of(&request, "initial_state", Kind::scalar);
@@ -47,21 +47,21 @@ Connector named_connector(const Node& request, Warnings& warnings) {
   return connector;
 }
 
-void gather(const Node& node, std::vector<Connector>& connectors, Warnings& warnings) {
+void gather(const Node& node, std::vector<Connector>& connectors, Remarks remarks) {
   if (const Node* config = node.find("config"); config != nullptr && config->is(Kind::map)) {
-    connectors.push_back(named_connector(node, warnings));
+    connectors.push_back(named_connector(node, remarks));
   } else if (node.find(class_key) != nullptr || node.find("source.cluster.alias") != nullptr) {
-    connectors.push_back(bare_connector(node, warnings));
+    connectors.push_back(bare_connector(node, remarks));
   } else {
-    for (const Node& child : node.children) gather(child, connectors, warnings);
+    for (const Node& child : node.children) gather(child, connectors, remarks);
   }
 }
 
 }  // namespace
 
-std::vector<Connector> read_connectors(const Node& json, Warnings& warnings) {
+std::vector<Connector> read_connectors(const Node& json, Remarks remarks) {
   std::vector<Connector> connectors;
-  gather(json, connectors, warnings);
+  gather(json, connectors, remarks);
   if (connectors.empty()) {
     json.refuse("this JSON holds no connector: nothing in it has a connector.class",
                 R"(name the file that you send to Connect: {"name": ..., "config": {...}}, or the config alone)");

@@ -42,8 +42,8 @@ std::string with_placeholders_quoted(std::string_view text) {
 // Builds the tree from the parser's events, and takes lines from how far the parser has read.
 class Builder final : public nlohmann::json_sax<Json> {
  public:
-  Builder(std::string text, std::string file, Warnings& warnings)
-      : text_(std::move(text)), stream_(text_), file_(std::move(file)), warnings_(warnings) {}
+  Builder(std::string text, std::string file, Remarks remarks)
+      : text_(std::move(text)), stream_(text_), file_(std::move(file)), remarks_(remarks) {}
 
   Node build() {
     Json::sax_parse(stream_, this);
@@ -138,7 +138,7 @@ class Builder final : public nlohmann::json_sax<Json> {
     } else if (auto& [parent, keys] = open_.back(); parent.is(Kind::list) || keys.insert(node.key).second) {
       parent.children.push_back(std::move(node));
     } else {
-      replace_member(parent, std::move(node), warnings_);
+      replace_member(parent, std::move(node), remarks_);
     }
     return true;
   }
@@ -146,7 +146,7 @@ class Builder final : public nlohmann::json_sax<Json> {
   std::string text_;
   std::istringstream stream_;
   std::string file_;
-  Warnings& warnings_;
+  Remarks remarks_;
   std::ptrdiff_t counted_ = 0;
   int line_ = 1;
   Node key_;
@@ -156,11 +156,11 @@ class Builder final : public nlohmann::json_sax<Json> {
 
 }  // namespace
 
-Node parse_json(std::string_view bytes, const std::string& file, Warnings& warnings) {
+Node parse_json(std::string_view bytes, const std::string& file, Remarks remarks) {
   if (bytes.size() > most_bytes) {
     throw InputError({file}, "this JSON is larger than 4 MiB", "keep only the mirror's connectors in it");
   }
-  return Builder(with_placeholders_quoted(plain_text(bytes, file)), file, warnings).build();
+  return Builder(with_placeholders_quoted(plain_text(bytes, file)), file, remarks).build();
 }
 
 std::string json_text(std::string_view text) { return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace); }

@@ -21,10 +21,11 @@ std::string_view name_of(Kind kind) {
 
 }  // namespace
 
-void replace_member(Node& map, Node member, Warnings& warnings) {
+void replace_member(Node& map, Node member, Remarks remarks) {
   Node& loser = *std::ranges::find(map.children, member.key, &Node::key);
-  warn(warnings, loser.where, fmt::format("{} is set again on line {}, which wins", shown(loser), member.where.line),
-       "remove one of the two");
+  remarks.warn({Flaw::overridden, loser.where,
+                fmt::format("{} is set again on line {}, which wins", shown(loser), member.where.line),
+                "remove one of the two"});
   loser = std::move(member);
 }
 
@@ -39,7 +40,7 @@ const Node* member_of(const Node* map, std::string_view key, Kind kind) {
 Entry entry_of(const Node& member) { return {member.key, member.text, member.where}; }
 
 void warn_of_strays(const Node& map, std::string_view what, std::initializer_list<std::string_view> fields,
-                    Warnings& warnings) {
+                    Remarks remarks) {
   for (const Node& member : map.children) {
     if (std::ranges::find(fields, member.key) != fields.end()) continue;
     std::string fix = "remove it, or check its indentation";
@@ -48,19 +49,20 @@ void warn_of_strays(const Node& map, std::string_view what, std::initializer_lis
     } else if (member.key.find('.') != std::string::npos && std::ranges::count(fields, "config") > 0) {
       fix = "move it into config";
     }
-    warn(warnings, member.where, fmt::format("{} is ignored: it is not a field of {}", shown(member), what), fix);
+    remarks.warn({Flaw::unknown_key, member.where,
+                  fmt::format("{} is ignored: it is not a field of {}", shown(member), what), fix});
   }
 }
 
-Entries config_entries(const Node* map, Warnings& warnings) {
+Entries config_entries(const Node* map, Remarks remarks) {
   Entries entries;
   if (map == nullptr) return entries;
   for (const Node& member : map->children) {
     if (member.is(Kind::scalar)) {
       entries.push_back(entry_of(member));
     } else if (member.is(Kind::null)) {
-      warn(warnings, member.where, fmt::format("{} is ignored: it has no value", shown(member)),
-           "give it one; an empty value is written \"\"");
+      remarks.warn({Flaw::idle_setting, member.where, fmt::format("{} is ignored: it has no value", shown(member)),
+                    "give it one; an empty value is written \"\""});
     } else {
       member.refuse(fmt::format("{} holds {}, and Connect takes only text, numbers and booleans", shown(member),
                                 name_of(member.kind)),

@@ -38,11 +38,11 @@ void refuse_helm_template(std::string_view bytes, const std::string& name) {
   }
 }
 
-std::vector<Node> read_documents(Syntax syntax, std::string_view bytes, const std::string& name, Warnings& warnings) {
+std::vector<Node> read_documents(Syntax syntax, std::string_view bytes, const std::string& name, Remarks remarks) {
   refuse_helm_template(bytes, name);
   try {
-    return syntax == Syntax::yaml ? parse_manifests(bytes, name, warnings)
-                                  : std::vector{parse_json(bytes, name, warnings)};
+    return syntax == Syntax::yaml ? parse_manifests(bytes, name, remarks)
+                                  : std::vector{parse_json(bytes, name, remarks)};
   } catch (const InputError&) {
     static const RE2 unquoted_action(R"(^[^"']*(\{\{|\{%))");
     const auto where = first_line_with(unquoted_action, bytes, name);
@@ -95,22 +95,22 @@ void add_connector(ConnectCluster& cluster, Connector added) {
 
 }  // namespace
 
-MirrorFile read_mirror_file(std::string_view bytes, const std::string& name, Warnings& warnings) {
+MirrorFile read_mirror_file(std::string_view bytes, const std::string& name, Remarks remarks) {
   MirrorFile file{.name = name};
   const Syntax syntax = syntax_of(bytes);
   if (syntax == Syntax::properties) {
-    file.entries = read_properties(bytes, name, warnings);
+    file.entries = read_properties(bytes, name, remarks);
     file.format = format_of(file.entries);
     if (file.format == connector) file.clusters = {{.connectors = {connector_from(file.entries)}}};
     return file;
   }
-  const auto documents = read_documents(syntax, bytes, name, warnings);
+  const auto documents = read_documents(syntax, bytes, name, remarks);
   if (syntax == Syntax::yaml || documents.front().find("apiVersion") != nullptr) {
     file.format = strimzi;
-    file.clusters = read_strimzi(documents, name, warnings);
+    file.clusters = read_strimzi(documents, name, remarks);
   } else {
     file.format = connector;
-    file.clusters = {{.connectors = read_connectors(documents.front(), warnings)}};
+    file.clusters = {{.connectors = read_connectors(documents.front(), remarks)}};
   }
   return file;
 }

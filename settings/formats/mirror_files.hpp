@@ -25,7 +25,7 @@ struct MirrorFile {
 };
 
 // Throws InputError if the file cannot be read, is a template, or is JSON or YAML of something else.
-MirrorFile read_mirror_file(std::string_view bytes, const std::string& name, Warnings& warnings);
+MirrorFile read_mirror_file(std::string_view bytes, const std::string& name, Remarks remarks);
 
 // What several files describe together: a dedicated MirrorMaker 2, or Connect clusters.
 struct MirrorFiles {

@@ -84,8 +84,8 @@ struct KafkaCluster {
 
 class ResourceReader {
  public:
-  ResourceReader(const Node& resource, Warnings& warnings)
-      : resource_(resource), spec_(map_in(&resource, "spec")), warnings_(warnings) {}
+  ResourceReader(const Node& resource, Remarks remarks)
+      : resource_(resource), spec_(map_in(&resource, "spec")), remarks_(remarks) {}
 
   ConnectCluster read() {
     if (spec_ == nullptr) resource_.refuse("this KafkaMirrorMaker2 has no spec", "add one, or check its indentation");
@@ -112,7 +112,7 @@ class ResourceReader {
                     "clientRackInitImage",
                     "affinity",
                     "tolerations"},
-                   warnings_);
+                   remarks_);
     for_each_item("clusters",
                   [&](const Node& item, std::string path) { listed_.push_back(read_cluster(item, std::move(path))); });
     connect_ = {.name = field(map_in(&resource_, "metadata"), "name").value_or(Entry{}).value,
@@ -140,12 +140,12 @@ class ResourceReader {
       warn_of_strays(node, path,
                      {"alias", "bootstrapServers", "tls", "authentication", "config", "groupId", "configStorageTopic",
                       "statusStorageTopic", "offsetStorageTopic"},
-                     warnings_);
+                     remarks_);
     } else {
-      warn_of_strays(node, path, {"alias", "bootstrapServers", "tls", "authentication", "config"}, warnings_);
+      warn_of_strays(node, path, {"alias", "bootstrapServers", "tls", "authentication", "config"}, remarks_);
     }
     return {path, required(node, path, "alias"), required(node, path, "bootstrapServers"),
-            config_entries(map_in(&node, "config"), warnings_)};
+            config_entries(map_in(&node, "config"), remarks_)};
   }
 
   [[nodiscard]] const KafkaCluster& listed(const Entry& reference) const {
@@ -163,10 +163,10 @@ class ResourceReader {
   [[nodiscard]] Pods read_pods() const {
     const Node* resources = map_in(spec_, "resources");
     const Node* jvm = map_in(spec_, "jvmOptions");
-    if (resources != nullptr) warn_of_strays(*resources, "spec.resources", {"limits", "requests", "claims"}, warnings_);
+    if (resources != nullptr) warn_of_strays(*resources, "spec.resources", {"limits", "requests", "claims"}, remarks_);
     if (jvm != nullptr) {
       warn_of_strays(*jvm, "spec.jvmOptions", {"-Xmx", "-Xms", "-XX", "gcLoggingEnabled", "javaSystemProperties"},
-                     warnings_);
+                     remarks_);
     }
     const auto initial_heap = field(jvm, "-Xms");
     // IBM's operator puts the version of its own product in this field.
@@ -193,8 +193,9 @@ class ResourceReader {
         assigned("bootstrap.servers", {home_.path + ".bootstrapServers", home_.address.value, home_.address.where})};
     for (const auto& entry : home_.config) {
       if (is_reserved(entry.key)) {
-        warn(warnings_, entry.where, fmt::format("{} is ignored: Strimzi sets such keys itself", shown_key(entry)),
-             "remove it, and use the cluster's bootstrapServers, tls and authentication");
+        remarks_.warn({Flaw::overridden, entry.where,
+                       fmt::format("{} is ignored: Strimzi sets such keys itself", shown_key(entry)),
+                       "remove it, and use the cluster's bootstrapServers, tls and authentication"});
       } else {
         worker.push_back(assigned(entry.key, entry));
       }
@@ -209,7 +210,7 @@ class ResourceReader {
                    {"source", "sourceCluster", "targetCluster", "sourceConnector", "checkpointConnector",
                     "heartbeatConnector", "topicsPattern", "topicsExcludePattern", "topicsBlacklistPattern",
                     "groupsPattern", "groupsExcludePattern", "groupsBlacklistPattern"},
-                   warnings_);
+                   remarks_);
     const Node* own_source = map_in(&mirror, "source");
     const auto source = own_source != nullptr
                             ? read_cluster(*own_source, path + ".source")
@@ -254,12 +255,12 @@ class ResourceReader {
     const auto& path = connector.declaration.key;
     warn_of_strays(node, path,
                    {"tasksMax", "config", "autoRestart", "state", "pause", "version", "listOffsets", "alterOffsets"},
-                   warnings_);
-    for (const auto& entry : config_entries(map_in(&node, "config"), warnings_)) {
+                   remarks_);
+    for (const auto& entry : config_entries(map_in(&node, "config"), remarks_)) {
       if (entry.key == "tasks.max" || entry.key == "connector.class") {
-        warn(warnings_, entry.where,
-             fmt::format("{} is ignored: Strimzi drops it from a connector's config", entry.key),
-             entry.key == "tasks.max" ? "write tasksMax in " + path : "remove it");
+        remarks_.warn({Flaw::wrong_prefix, entry.where,
+                       fmt::format("{} is ignored: Strimzi drops it from a connector's config", entry.key),
+                       entry.key == "tasks.max" ? "write tasksMax in " + path : "remove it"});
       } else {
         connector.config.push_back(assigned(entry.key, entry));
       }
@@ -273,7 +274,7 @@ class ResourceReader {
     }
     const Node* restart = map_in(&node, "autoRestart");
     if (restart == nullptr) return;
-    warn_of_strays(*restart, path + ".autoRestart", {"enabled", "maxRestarts"}, warnings_);
+    warn_of_strays(*restart, path + ".autoRestart", {"enabled", "maxRestarts"}, remarks_);
     const auto enabled = field(restart, "enabled");
     if (says(enabled, false)) return;
     connector.auto_restart = enabled.value_or(Entry{"enabled", "true", restart->where});
@@ -282,20 +283,20 @@ class ResourceReader {
 
   const Node& resource_;
   const Node* spec_;
-  Warnings& warnings_;
+  Remarks remarks_;
   std::vector<KafkaCluster> listed_;
   KafkaCluster home_;  // The one that the workers run on.
   ConnectCluster connect_;
 };
 
 void gather(const Node& document, std::vector<ConnectCluster>& clusters, std::set<std::string>& other_kinds,
-            Warnings& warnings) {
+            Remarks remarks) {
   const Node* kind = document.find("kind");
   if (kind != nullptr && kind->text == "KafkaMirrorMaker2")
-    return clusters.push_back(ResourceReader(document, warnings).read());
+    return clusters.push_back(ResourceReader(document, remarks).read());
   // As kubectl prints several.
   if (const Node* items = document.is(Kind::list) ? &document : document.find("items")) {
-    for (const Node& item : items->children) gather(item, clusters, other_kinds, warnings);
+    for (const Node& item : items->children) gather(item, clusters, other_kinds, remarks);
   } else if (kind != nullptr && other_kinds.size() < 8) {
     other_kinds.insert(kind->text.substr(0, 40));
   }
@@ -303,11 +304,10 @@ void gather(const Node& document, std::vector<ConnectCluster>& clusters, std::se
 
 }  // namespace
 
-std::vector<ConnectCluster> read_strimzi(const std::vector<Node>& documents, const std::string& file,
-                                         Warnings& warnings) {
+std::vector<ConnectCluster> read_strimzi(const std::vector<Node>& documents, const std::string& file, Remarks remarks) {
   std::vector<ConnectCluster> clusters;
   std::set<std::string> other_kinds;
-  for (const Node& document : documents) gather(document, clusters, other_kinds, warnings);
+  for (const Node& document : documents) gather(document, clusters, other_kinds, remarks);
   if (!clusters.empty()) return clusters;
   throw InputError({file},
                    "this manifest holds no KafkaMirrorMaker2" +

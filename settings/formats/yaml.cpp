@@ -40,8 +40,8 @@ std::set<int> lines_indented_with_tabs(std::string_view text) {
 }
 
 struct Rules {
-  bool numbered = true;           // False where lines mean nothing to the user.
-  Warnings* manifests = nullptr;  // If set, there may be several documents, and a repeated key is only warned of.
+  bool numbered = true;          // False where lines mean nothing to the user.
+  Remarks* manifests = nullptr;  // If set, there may be several documents, and a repeated key is only warned of.
 };
 
 // Builds the tree from the parser's events.
@@ -271,8 +271,8 @@ Node parse_yaml(std::string_view bytes, const std::string& file) {
   return only(parse(plain_text(bytes, file), file, {}), {file, 1});
 }
 
-std::vector<Node> parse_manifests(std::string_view bytes, const std::string& file, Warnings& warnings) {
-  return parse(plain_text(bytes, file), file, {.manifests = &warnings});
+std::vector<Node> parse_manifests(std::string_view bytes, const std::string& file, Remarks remarks) {
+  return parse(plain_text(bytes, file), file, {.manifests = &remarks});
 }
 
 Node parse_flow_value(std::string_view text, const Location& where) {

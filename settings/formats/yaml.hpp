@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "settings/formats/node.hpp"
+#include "settings/remarks.hpp"
 #include "settings/setting.hpp"
 
 namespace mirrorlab::settings {
@@ -16,6 +17,6 @@ Node parse_yaml(std::string_view bytes, const std::string& file);
 Node parse_flow_value(std::string_view text, const Location& where);
 
 // Every document that is not empty. Of a repeated key the last counts, as for Kubernetes.
-std::vector<Node> parse_manifests(std::string_view bytes, const std::string& file, Warnings& warnings);
+std::vector<Node> parse_manifests(std::string_view bytes, const std::string& file, Remarks remarks);
 
 }  // namespace mirrorlab::settings

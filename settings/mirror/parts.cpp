@@ -71,13 +71,7 @@ void warn_of_miss(const Routed& routed, const Router& router, Parts& parts, Rema
               : fmt::format("write {} in the pipeline's `{}` map", route.meant->key, map_name(route.meant->part));
   }
   if (route.works_on_srm) fix += ", or give the pipeline `dialect: srm` if this is Cloudera's SRM";
-  Remark remark{route.flaw, routed.entry->where, fmt::format("{} {}", shown_key(*routed.entry), route.miss), fix};
-  if (route.meant) {
-    remark.meant_key = route.meant->key;
-    remark.meant_part = route.meant->part;
-  }
-  remark.works_on_srm = route.works_on_srm;
-  remarks.warn(std::move(remark));
+  remarks.warn(remark_on_miss(route, *routed.entry, std::move(fix)));
 }
 
 }  // namespace
@@ -104,6 +98,16 @@ Parts share_out(const MirrorInput& input, const Router& router, Remarks remarks)
     if (!routed.route.miss.empty()) warn_of_miss(routed, router, parts, remarks);
   }
   return parts;
+}
+
+Remark remark_on_miss(const Route& route, const Entry& entry, std::string fix) {
+  Remark remark{route.flaw, entry.where, fmt::format("{} {}", shown_key(entry), route.miss), std::move(fix)};
+  if (route.meant) {
+    remark.meant_key = route.meant->key;
+    remark.meant_part = route.meant->part;
+  }
+  remark.works_on_srm = route.works_on_srm;
+  return remark;
 }
 
 const Assignment* winner(const Assignments& assignments, std::string_view key) {

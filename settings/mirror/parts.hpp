@@ -24,11 +24,7 @@ void require_mirror_maker(const MirrorInput& input);
 // The flow that runs on these parts, whichever format they came from.
 MirrorConfig configure_flow(const MirrorInput& input, const Flow& flow, const Parts& parts, Remarks remarks);
 
-// Throws if the input's client is older than MirrorMaker 2.
-void require_mirror_maker(const MirrorInput& input);
-
-// The flow that runs on these parts, whichever format they came from.
-MirrorConfig configure_flow(const MirrorInput& input, const Flow& flow, const Parts& parts, Warnings& warnings);
+Remark remark_on_miss(const Route& route, const Entry& entry, std::string fix);
 
 // The last of these with that key, if any.
 const Assignment* winner(const Assignments& assignments, std::string_view key);

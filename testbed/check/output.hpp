@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "testbed/check/check.hpp"
 #include "testbed/report/style.hpp"
@@ -15,7 +14,7 @@ std::string to_text(const Report& report, bool with_effective, report::Style sty
 std::string to_json(const Report& report);
 
 // SARIF 2.1.0.
-std::string to_sarif(const Report& report, std::string_view program_version);
+std::string to_sarif(const Report& report);
 
 // The generated part of docs/rules.md.
 std::string rule_reference();

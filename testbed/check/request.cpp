@@ -12,6 +12,10 @@ void Options::set(std::string_view name, const std::string& value) {
   if (name == "jdk") jdk = value;
   if (name == "aerospike") aerospike = value;
   if (name == "kind") kind = value;
+  if (name == "workers") workers = value;
+  if (name == "cores") cores = value;
+  if (name == "heap") heap = value;
+  if (name == "partitions") partitions = value;
   if (name != "ignore") return;
   for (auto& code : split(value, ',')) ignore.push_back(std::move(code));
 }

@@ -26,6 +26,10 @@ struct Options {
   std::optional<std::string> jdk;
   std::optional<std::string> aerospike;
   std::optional<std::string> kind;
+  std::optional<std::string> workers;  // These four say what a mirror runs on, where its files do not.
+  std::optional<std::string> cores;
+  std::optional<std::string> heap;
+  std::optional<std::string> partitions;
   std::vector<std::string> ignore;
 
   // By the option's name, without its dashes. Does nothing for a name that is not one of these.

@@ -7,6 +7,7 @@ struct Spelling {
   const char* key;
   const char* reaches;
   const char* advice = nullptr;  // The spelling that the one warning recommends.
+  const char* value = "7";
 };
 
 class Spellings : public Mirrors, public testing::WithParamInterface<Spelling> {};
@@ -21,7 +22,7 @@ TEST_P(Spellings, ReachTheirPartOrNameOneThatDoes) {
   }
   EXPECT_THAT(warnings(), ElementsAre(AllOf(StartsWith(std::string("f:1: ") + spelling.key + " is ignored"),
                                             HasSubstr(std::string("fix: write ") + spelling.advice))));
-  mirror(std::string(spelling.advice) + " = 7");
+  mirror(std::string(spelling.advice) + " = " + spelling.value);
   EXPECT_THAT(warnings(), testing::Each(Not(HasSubstr("ignored"))));
 }
 
@@ -64,7 +65,7 @@ const std::vector<Spelling> spellings{
     {"A.offset.flush.timeout.ms", "", "B.offset.flush.timeout.ms"},
     {"B.scheduled.rebalance.max.delay.ms", "worker"},
     {"scheduled.rebalance.max.delay.ms", "", "B.scheduled.rebalance.max.delay.ms"},
-    {"A->B.exactly.once.source.support", "", "B.exactly.once.source.support"},
+    {"A->B.exactly.once.source.support", "", "B.exactly.once.source.support", "enabled"},
     {"group.id", "", "B.group.id"},
     {"offset.storage.partitions", "worker"},
     {"B.offset.storage.partitions", "worker"},
@@ -83,7 +84,7 @@ const std::vector<Spelling> spellings{
     {"A.admin.timeout.ms", "", "A->B.admin.timeout.ms"},
     {"A->B.topic.creation.default.partitions", ""},
     {"transforms.route.type", "", "A->B.transforms.route.type"},
-    {"transaction.boundary", "", "A->B.transaction.boundary"},
+    {"transaction.boundary", "", "A->B.transaction.boundary", "poll"},
     {"source.cluster.bootstrap.servers", "", "A.bootstrap.servers"},
     {"A->B.sasl.mechanism", "", "A.sasl.mechanism"},
     {"workers.offset.flush.timeout.ms", "", "B.offset.flush.timeout.ms"},

@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string dumped(const Json& json) { return json.dump(2, ' ', true, Json::error_handler_t::replace) + "\n"; }
+std::string dumped(const Json& json) { return json.dump(2, ' ', true, Json::error_handler_t::replace); }
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
@@ -79,9 +79,9 @@ std::string to_json(const Report& report) {
   return dumped(json);
 }
 
-std::string to_sarif(const Report& report, std::string_view program_version) {
+std::string to_sarif(const Report& report) {
   Json run;
-  auto& driver = run["tool"]["driver"] = {{"name", "mirrorlab"}, {"version", program_version}};
+  auto& driver = run["tool"]["driver"] = {{"name", "mirrorlab"}, {"version", MIRRORLAB_VERSION}};
   for (const auto& rule : rules()) driver["rules"].push_back(sarif_of(rule));
   run["invocations"] = Json::array({Json::object({{"executionSuccessful", report.unreadable.empty()}})});
   run["results"] = Json::array();
