@@ -4,7 +4,8 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "testbed/report/shell.hpp"
+#include "cli/caller.hpp"
+#include "testbed/report/repeat.hpp"
 
 namespace mirrorlab::cli {
 
@@ -32,6 +33,10 @@ std::string command_line(const std::string& command, const Arguments& arguments)
     if (name == "report" || name == "json") continue;
     if (values.empty()) options.emplace_back(name, std::nullopt);
     for (const auto& value : values) options.emplace_back(name, value);
+  }
+  if (const auto source = arguments.operands.empty() ? std::nullopt : scenario_from_caller(arguments.operands[0])) {
+    std::erase_if(options, [](const auto& option) { return option.first == "live"; });  // It may be a temporary file.
+    return report::command_repeating(command, *source, options);
   }
   return report::shell_command(command, arguments.operands, options);
 }

@@ -3,9 +3,13 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include "base/files.hpp"
+#include "experiment/kinds.hpp"
 #include "experiment/quantity.hpp"
 #include "experiment/result_json.hpp"
 #include "python/binding/unlocked.hpp"
+#include "testbed/report/html.hpp"
+#include "testbed/report/repeat.hpp"
 #include "testbed/report/sections.hpp"
 #include "testbed/report/summary.hpp"
 #include "testbed/run/engine_process.hpp"
@@ -105,6 +109,33 @@ std::string run(const std::string& packed, const Words& overrides, const py::fun
   return to_json(loan.runners[0].run(source, [&](double seconds) { unlocked.visit([&] { progress(seconds); }); }));
 }
 
+// A live run has the lab's versions, not the scenario's.
+ScenarioSource as_it_ran(ScenarioSource source, const Result& result) {
+  if (result.backend == "sim") return source;
+  const Scenario scenario = read_scenario(source);
+  const auto adopt = [&](const std::string& name, const char* key) {
+    const auto* version = std::get_if<std::string>(find_field(result.versions, name));
+    if (version != nullptr) source.overrides.push_back(name + key + *version);
+  };
+  for (const Cluster& cluster : scenario.clusters) adopt(cluster.name, ".kafka=");
+  for (const Pipeline& pipeline : scenario.pipelines) {
+    if (producer_of(pipeline) != nullptr) adopt(pipeline.name, ".client=");
+  }
+  return source;
+}
+
+void write_report(const std::string& path, const std::string& packed, const std::string& json,
+                  const report::ShellOptions& options) {
+  const Unlocked unlocked;
+  require_writable(path, {});
+  auto source = unpack(packed);
+  source.folder.reset();
+  const Result result = result_from_json(json);
+  const auto command = report::command_repeating("run", source, options);
+  source.overrides.push_back("seed=" + std::to_string(result.seed));
+  write_file(path, report::html(as_it_ran(source, result), result, command));
+}
+
 std::optional<Duration> duration_of(std::optional<double> seconds) {
   if (!seconds) return std::nullopt;
   return from_seconds(*seconds);
@@ -192,6 +223,7 @@ void bind_scenarios(py::module_& core) {
 void bind_runs(py::module_& core) {
   core.def("find_engine_in", find_engine_in);
   core.def("run", run);
+  core.def("write_report", write_report);
   core.def("summary",
            [](const std::string& json) { return text(report::summary(result_from_json(json), {.unicode = true})); });
   core.def("format_metric", [](const std::string& path, const Value& value) { return format_metric(path, value); });

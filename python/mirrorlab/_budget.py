@@ -43,7 +43,7 @@ def budget(
     return call(
         Budget,
         "budget",
-        file if isinstance(file, str | os.PathLike) else load(file),
+        file if isinstance(file, str | os.PathLike) and "\n" not in str(file) else load(file),
         progress=progress,
         client=client,
         survive=time_text(survive),

@@ -52,7 +52,7 @@ def call(
     option, and so does a dict, as KEY=VALUE. One operand or option may be a Scenario.
     """
     words = [PROGRAM, "--for-python", command, "--json"]
-    words += [word for name, value in options.items() for word in _option_words(name, value)]
+    words += [f"--{name}" if text is None else f"--{name}={text}" for name, text in options_of(options)]
     words += ["--", *map(_word, operands)]
     given = [value._packed for value in (*operands, *options.values()) if isinstance(value, Scenario)]
     with tempfile.TemporaryFile() as packed, tempfile.TemporaryFile() as output, Progress(progress) as bar:
@@ -77,13 +77,17 @@ def _word(value: object) -> str:
     return PACKED_SCENARIO if isinstance(value, Scenario) else spelled(value)
 
 
-def _option_words(name: str, value: object) -> list[str]:
-    option = "--" + name.replace("_", "-")
-    if value is None or isinstance(value, bool):
-        return [option] if value else []
-    if isinstance(value, Mapping):
-        return [f"{option}={key}={spelled(member, key)}" for key, member in value.items()]
-    return [f"{option}={_word(item)}" for item in (value if isinstance(value, list | tuple) else [value])]
+def options_of(arguments: Mapping[str, object]) -> list[tuple[str, str | None]]:
+    """Each option without its dashes, and its value; None for a switch."""
+
+    def texts_of(value: object) -> list[str | None]:
+        if value is None or isinstance(value, bool):
+            return [None] if value else []
+        if isinstance(value, Mapping):
+            return [f"{key}={spelled(member, key)}" for key, member in value.items()]
+        return [_word(item) for item in (value if isinstance(value, list | tuple) else [value])]
+
+    return [(name.replace("_", "-"), text) for name, value in arguments.items() for text in texts_of(value)]
 
 
 def _carry_out(words: list[str], packed: IO[bytes], output: IO[bytes], bar: Progress) -> tuple[int, str, str]:

@@ -42,11 +42,13 @@ def compare(
     kafka_home: FilePath | None = None,
     bootstrap: Mapping[str, str] | None = None,
     logs: FilePath | None = None,
+    report: FilePath | None = None,
     progress: bool | None = None,
 ) -> Comparison:
     """Runs a scenario on real Kafka, and simulates it with several seeds.
 
     `live` takes the place of the real run: an earlier result of the same scenario and options, or its JSON file.
+    `report` names an HTML page to write.
     """
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".json") as saved:
         if isinstance(live, Result):
@@ -66,4 +68,5 @@ def compare(
             kafka_home=kafka_home,
             bootstrap=bootstrap,
             logs=logs,
+            report=report,
         )

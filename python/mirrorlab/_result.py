@@ -1,6 +1,7 @@
 """What one run came to."""
 
 import json
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,7 +9,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from mirrorlab import _core, _html
+from mirrorlab._errors import InputError
+from mirrorlab._scenario import Scenario
 from mirrorlab._timeline_plot import plot_timeline
+from mirrorlab._values import FilePath
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,8 +26,12 @@ class Result:
     `print(result)` gives the whole summary of the command line.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(
+        self, text: str, source: Scenario | None = None, options: Sequence[tuple[str, str | None]] = ()
+    ) -> None:
         self._json = text
+        self._source = source
+        self._options = list(options)  # Of the command that would repeat it.
         self._data: dict[str, Any] = json.loads(text)
         self.passed: bool = self._data["passed"]  # Also if nothing is expected.
         self.metrics: dict[str, Any] = self._data["metrics"]  # None is what did not occur.
@@ -52,9 +60,19 @@ class Result:
         return {name: pd.DataFrame(rows) for name, rows in self._data["tables"].items()}
 
     def plot(self, series: str | Sequence[str] | None = None) -> "Figure":
-        """Lag, throughput, latency and replicas over time, or the named columns of `timeline`, with faults marked."""
+        """Lag, throughput, latency and ISR size over time, or the named columns of `timeline`, with faults marked."""
         chosen = [series] if isinstance(series, str) else series
         return plot_timeline(self.timeline, self.events, chosen, f"{self.scenario}, seed {self.seed}: {self._verdict}")
+
+    def report(self, path: FilePath) -> None:
+        """Writes the page of `mirrorlab run --report`: one HTML file that works offline."""
+        if self._source is None:
+            raise InputError("this result has no scenario with it", "use one from ml.run, or ml.compare(report=...)")
+        if os.path.isfile(path) and not os.fspath(path).lower().endswith((".html", ".htm")):
+            raise InputError("this file is not named as a report", "use a name that ends in .html", os.fspath(path))
+        _core.write_report(
+            os.fsencode(path), self._source._packed, self._json, [("seed", str(self.seed)), *self._options]
+        )
 
     def to_json(self) -> str:
         """As `mirrorlab run --json` prints it."""

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from mirrorlab import _core
-from mirrorlab._command import Answer, call
+from mirrorlab._command import Answer, call, options_of
 from mirrorlab._errors import InputError, RunError
 from mirrorlab._progress import Progress
 from mirrorlab._result import Result
@@ -37,14 +37,15 @@ def run(
         if timeout is not None:
             raise InputError("a live run lasts as long as its scenario", "set duration and drain instead", "timeout")
         seeded = loaded if seed is None else loaded.set({"seed": seed_of(seed)})
-        return Result(json.dumps(call(Answer, "run", seeded, progress=progress, backend=backend, **lab)))
+        answer = call(Answer, "run", seeded, progress=progress, backend=backend, **lab)
+        return Result(json.dumps(answer), loaded, options_of({"backend": backend, **lab}))
     if backend != "sim":
         raise InputError(f"there is no backend {backend!r}", 'use "sim" or "kafka"', "backend")
     for name, value in lab.items():
         if value is not None:
             raise InputError("this is for a run on real Kafka", 'add backend="kafka", or leave it out', name)
     overrides = [] if seed is None else [f"seed={seed_of(seed)}"]
-    return Result(_simulate(loaded, overrides, timeout_of(timeout), progress))
+    return Result(_simulate(loaded, overrides, timeout_of(timeout), progress), loaded)
 
 
 def _simulate(scenario: Scenario, overrides: list[str], timeout: float | None, progress: bool | None) -> str:

@@ -85,9 +85,9 @@ ScenarioLike: TypeAlias = Scenario | FilePath | Mapping[str, Any]
 
 
 def load(source: ScenarioLike, settings: Mapping[str, object] | None = None) -> Scenario:
-    """A scenario from a bundled name, a YAML file, or a dict of the same shape, with any `settings` laid over it.
+    """A scenario from a bundled name, a file, lines of YAML or a dict of that shape, with any `settings` laid over it.
 
-    The files that a dict names are looked for in the working folder. Raises InputError.
+    The files that YAML text or a dict names are looked for in the working folder. Raises InputError.
     """
     if isinstance(source, Scenario):
         return source if settings is None else source.set(settings)
@@ -95,6 +95,8 @@ def load(source: ScenarioLike, settings: Mapping[str, object] | None = None) -> 
         # JSON is YAML. With a line for each key, the line of an error says which key is meant.
         text = json.dumps(plain(source, ""), indent=1, ensure_ascii=False)
         return Scenario(_core.make_scenario(DICT_NAME, text, os.getcwdb()), settings)
+    if isinstance(source, str) and "\n" in source:
+        return Scenario(_core.make_scenario("<text>", source, os.getcwdb()), settings)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a {type(source).__name__} is not a scenario", "give a bundled name, a path or a dict")
     return Scenario(_core.open_scenario(os.fsencode(source)), settings)

@@ -99,9 +99,10 @@ def _seeds_of(scenario: Scenario, seeds: int | Iterable[int]) -> list[int]:
 
 def _warn_of(lines: list[str], paths: set[str]) -> None:
     """Only of what is varied: a line that is flat for want of a model must not pass for a finding."""
-    for line in lines:
-        if line.partition(": ")[0] in paths:
-            warnings.warn(line, MirrorlabWarning, stacklevel=3)
+    for path in sorted(paths):
+        if own := [line for line in lines if line.startswith(path + ": ")]:
+            more = f' ({len(own) - 1} more are in .attrs["warnings"])' if len(own) > 1 else ""
+            warnings.warn(own[0] + more, MirrorlabWarning, stacklevel=3)
 
 
 def _frame_of(finished: dict[str, Any], points: list[Point]) -> pd.DataFrame:

@@ -18,7 +18,7 @@ PANELS = {
     "lag": ("Lag, in records", ""),
     "throughput": ("Throughput", "B/s"),
     "latency": ("Latency", "s"),
-    "UnderReplicatedPartitions": ("Partitions short of in-sync replicas", ""),
+    "smallest_isr": ("Smallest ISR", ""),
 }
 OTHER_UNITS = {"rpo": "s", "memory": "B", "byte-rate": "B/s", "record-rate": "records/s"}
 MOST_LABELS = 6

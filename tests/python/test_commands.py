@@ -56,13 +56,16 @@ def test_a_command_that_cannot_be_carried_out_raises(tiny, monkeypatch):
         ml.budget(tiny)
 
 
-def test_a_live_run_and_its_comparison():
+def test_a_live_run_and_its_comparison(folder):
     live = ml.run(CAPTURE, backend="kafka", seed=4)
     assert (live.backend, live.seed, live.passed, live.metrics["capture.delivered"]) == ("kafka", 4, True, 200)
-    comparison = ml.compare(CAPTURE, live=live, seeds=2)
+    comparison = ml.compare(CAPTURE, live=live, seeds=2, report="both.html")
     assert comparison.table.loc["capture.delivered", ["live", "sim"]].tolist() == [200, 200]
     assert (comparison.live.metrics, comparison.sim.backend, comparison.seeds) == (live.metrics, "sim", [4, 5])
     assert "capture.delivered" in repr(comparison)
+    assert "mirrorlab compare scenario.yaml --seeds 2" in (folder / "both.html").read_text()
+    live.report("live.html")
+    assert "mirrorlab run scenario.yaml --seed 4 --backend kafka" in (folder / "live.html").read_text()
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

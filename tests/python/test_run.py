@@ -1,6 +1,7 @@
 """Scenarios, runs and results."""
 
 import copy
+import html
 import json
 import multiprocessing
 import os
@@ -41,7 +42,7 @@ def test_a_name_a_path_and_a_dict_load(folder, command):
     as_dict = yaml.safe_load((folder / "tiny.yaml").read_text())
     as_dict["description"] = 'ü 🦆 "quoted": # \\ \n'
     assert ml.load(as_dict).description == as_dict["description"].strip()
-    assert ml.run(as_dict).metrics == ml.run(folder / "tiny.yaml").metrics
+    assert ml.run(as_dict).metrics == ml.run(folder / "tiny.yaml").metrics == ml.run(ml.load("tiny.yaml").text).metrics
 
 
 def test_set_leaves_the_original_and_takes_pythons_values(tiny):
@@ -127,6 +128,19 @@ def test_a_result_shows_its_verdict_and_markup_stays_text(folder):
     lag, *marks = figure.axes[0].lines
     assert list(lag.get_ydata()) == result.timeline["dr.lag"].tolist()
     assert [mark.get_xdata()[0] for mark in marks] == [3]
+
+
+def test_a_report_is_the_command_lines(tiny, folder, command):
+    result = ml.run(tiny, seed=7)
+    result.report("ours.html")
+    command("run", "tiny.yaml", "--set=duration=10 s", "--seed=7", "--report=theirs.html")
+    ours, theirs = ((folder / name).read_text().partition("To run it again") for name in ("ours.html", "theirs.html"))
+    assert ours[0] == theirs[0]
+    assert "mirrorlab run tiny.yaml --set 'duration=10 s' --seed 7" in html.unescape(ours[2])
+    with pytest.raises(ml.InputError, match="not named as a report"):
+        result.report("tiny.yaml")
+    with pytest.raises(ml.InputError, match="has no scenario"):
+        ml.Result(result.to_json()).report("other.html")
 
 
 def test_runs_in_threads_and_forks_agree_with_those_in_turn(tiny):
