@@ -62,6 +62,15 @@ constexpr auto cluster_metrics = std::to_array<Metric>({
 constexpr auto spark_metrics = std::to_array<Metric>({
     {"scheduling_delay_max", Unit::seconds, "The longest that a batch waited for its first job to start"},
     {"processing_time_mean", Unit::seconds, "Mean time from a batch's first job starting to its last one ending"},
+    {"processing_time_max", Unit::seconds, "The longest such time"},
+    {"total_delay_mean", Unit::seconds, "Mean time from a batch's submission to its end"},
+    {"total_delay_max", Unit::seconds, "The longest such time"},
+    {"stable", Unit::flag, "Batches do not pile up on the driver, whether or not records pile up in Kafka"},
+    {"slots", Unit::count, "Tasks that can run at once, once receivers have their cores"},
+    {"task_failures", Unit::count, "Attempts of Spark tasks that failed"},
+    {"executors_lost", Unit::count, "Times that the driver lost an executor"},
+    {"recomputed", Unit::count, "Cached partitions that were gone when a job wanted them"},
+    {"spilled", Unit::bytes, "Received blocks that went from memory to disk"},
 });
 
 constexpr auto xdr_metrics = std::to_array<Metric>({

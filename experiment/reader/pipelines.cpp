@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "experiment/reader/limits.hpp"
 #include "experiment/reader/names.hpp"
+#include "experiment/reader/spark.hpp"
 #include "experiment/reader/topics.hpp"
 #include "settings/file_kind.hpp"
 
@@ -12,16 +13,16 @@ namespace {
 // IBM does not say how often its engine saves the bookmark.
 constexpr Duration assumed_bookmark_interval = 1s;
 
-bool is_mirror(const Node& node) {
+std::string kind_in(const Node& node) {
   members_of(node);
   const auto* kind = node.find("kind");
   if (kind == nullptr)
-    node.refuse(fmt::format("pipeline '{}' lacks `kind`", node.key), "add kind: mirror or kind: cdc");
-  if (const auto word = text_of(*kind); word == "spark" || word == "xdr") {
-    kind->refuse(fmt::format("this release does not model `{}` pipelines", word), "use kind: mirror or kind: cdc");
-  }
-  return word_of(*kind, {"mirror", "cdc"}) == "mirror";
+    node.refuse(fmt::format("pipeline '{}' lacks `kind`", node.key), "add kind: mirror, cdc or spark");
+  if (text_of(*kind) == "xdr") kind->refuse("this release does not model `xdr` pipelines", "use another kind");
+  return word_of(*kind, {"mirror", "cdc", "spark"});
 }
+
+bool is_mirror(const Node& node) { return kind_in(node) == "mirror"; }
 
 Section section_for(const Node& node) {
   Words keys{"kind", "to", "site", "client", "workers", "host", "config_file", "producer", "restart_after", "costs"};
@@ -124,20 +125,9 @@ CdcSpec read_cdc(Reading& reading, const Section& section) {
 
 void read_cdc_topics(const Reading& reading, const Section& section, const Pipeline& pipeline, CdcSpec& cdc) {
   const auto& to = section.require("to", "cluster/topic");
-  std::set<int> seen;
-  for (const auto* item : one_or_more(to)) {
-    const auto set = lookup_topics(reading, *item);
-    if (!cdc.topics.empty() && set.cluster != cdc.to) {
-      item->refuse(fmt::format("{} writes to two clusters", section.what()), "give each cluster a pipeline of its own");
-    }
-    cdc.to = set.cluster;
-    for (const int topic : set.topics) {
-      const auto& name = reading.scenario.clusters[cdc.to].topics[topic].name;
-      if (!seen.insert(topic).second) item->refuse(fmt::format("to: '{}' is named twice", name), "name it once");
-      cdc.topics.push_back(topic);
-    }
-  }
-  if (cdc.topics.empty()) to.refuse("`to` is empty", "write cluster/topic");
+  auto set = lookup_topic_list(reading, section, to, "writes to");
+  cdc.to = set.cluster;
+  cdc.topics = std::move(set.topics);
   if (pipeline.workers > std::ssize(cdc.topics)) {
     blame(section.require("workers", "1"), &to)
         .refuse(fmt::format("{} has {} for {}, but a topic belongs to one subscription", section.what(),
@@ -172,7 +162,8 @@ void read_pipelines(Reading& reading) {
   const auto nodes = things_in(reading.root, "pipelines");
   std::vector<Location> places;
   for (const auto* node : nodes) {
-    pipelines.push_back(read_pipeline(reading, section_for(*node)));
+    pipelines.push_back(kind_in(*node) == "spark" ? read_spark(reading, *node)
+                                                  : read_pipeline(reading, section_for(*node)));
     places.push_back(node->where);
   }
   wire_mirrors(reading, places);
@@ -180,6 +171,8 @@ void read_pipelines(Reading& reading) {
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     if (auto* cdc = std::get_if<CdcSpec>(&pipelines[index].spec)) {
       read_cdc_topics(reading, section_for(*nodes[index]), pipelines[index], *cdc);
+    } else if (std::holds_alternative<SparkSpec>(pipelines[index].spec)) {
+      read_spark_topics(reading, *nodes[index], pipelines[index]);
     }
   }
 }

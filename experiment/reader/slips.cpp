@@ -32,6 +32,9 @@ Traffic trace(const Scenario& scenario) {
   for (std::size_t before = 0; before != traffic.reached.size();) {
     before = traffic.reached.size();
     for (const auto& pipeline : scenario.pipelines) {
+      if (const auto* spark = std::get_if<SparkSpec>(&pipeline.spec)) {
+        for (const int topic : spark->topics) traffic.copied.emplace(spark->from, topic);
+      }
       const auto* mirror = std::get_if<MirrorSpec>(&pipeline.spec);
       if (mirror == nullptr) continue;
       traffic.mirrored_clusters.insert(mirror->from);
@@ -111,6 +114,11 @@ bool is_idle(const Scenario& scenario, int pipeline, const Traffic& traffic) {
   if (const auto* mirror = std::get_if<MirrorSpec>(&scenario.pipelines[pipeline].spec)) {
     return std::ranges::none_of(mirror->routes, [&](const TopicRoute& route) {
       return traffic.reached.contains({mirror->from, route.source});
+    });
+  }
+  if (const auto* spark = std::get_if<SparkSpec>(&scenario.pipelines[pipeline].spec)) {
+    return std::ranges::none_of(spark->topics, [&](int topic) {
+      return traffic.reached.contains({spark->from, topic});
     });
   }
   return std::ranges::none_of(scenario.loads, [&](const Load& load) { return load.pipeline == pipeline; });

@@ -115,4 +115,24 @@ TopicSet lookup_topics(const Reading& reading, const Node& node) {
   return set;
 }
 
+TopicSet lookup_topic_list(const Reading& reading, const Section& pipeline, const Node& node, std::string_view verb) {
+  TopicSet all;
+  std::set<int> seen;
+  for (const auto* item : one_or_more(node)) {
+    const auto set = lookup_topics(reading, *item);
+    if (!all.topics.empty() && set.cluster != all.cluster) {
+      item->refuse(fmt::format("{} {} two clusters", pipeline.what(), verb), "give each cluster a pipeline of its own");
+    }
+    all.cluster = set.cluster;
+    for (const int topic : set.topics) {
+      const auto& name = reading.scenario.clusters[all.cluster].topics[topic].name;
+      if (!seen.insert(topic).second)
+        item->refuse(fmt::format("{}: '{}' is named twice", node.key, name), "name it once");
+      all.topics.push_back(topic);
+    }
+  }
+  if (all.topics.empty()) node.refuse(fmt::format("`{}` is empty", node.key), "write cluster/topic");
+  return all;
+}
+
 }  // namespace mirrorlab::reader

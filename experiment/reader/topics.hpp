@@ -28,4 +28,7 @@ int lookup_topic(const Reading& reading, int cluster, const std::string& name, c
 // What "cluster/topic" names. A glob matches only the topics that the scenario declares.
 TopicSet lookup_topics(const Reading& reading, const Node& node);
 
+// The same for one name or a list. `verb` is what the pipeline does with them, as in "writes to".
+TopicSet lookup_topic_list(const Reading& reading, const Section& pipeline, const Node& node, std::string_view verb);
+
 }  // namespace mirrorlab::reader

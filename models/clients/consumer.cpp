@@ -182,6 +182,7 @@ void Consumer::reset(int index) {
   partition.out_of_range = std::exchange(partition.position, std::nullopt);
   partition.last_epoch = kafka::no_epoch;
   if (config_.offset_reset != OffsetReset::none) return lookup_.want(index);
+  if (on_no_offset_) return on_no_offset_();
   note("no_offset",
        fmt::format("{} for {} with auto.offset.reset=none: the task stays RUNNING and copies nothing from it",
                    partition.out_of_range ? "OffsetOutOfRangeException" : "NoOffsetForPartitionException",

@@ -25,6 +25,8 @@ class Consumer {
 
   // Takes up to max.poll.records. If there are none, the caller is taken to wait inside poll() until it calls again.
   void poll(std::vector<kafka::Piece>& pieces);
+  // With auto.offset.reset=none, this hears of a position that is lost, in place of the journal.
+  void on_no_offset(sim::Callback listener) { on_no_offset_ = std::move(listener); }
 
   [[nodiscard]] const std::deque<kafka::Piece>& buffered() const { return buffer_; }
   [[nodiscard]] Bytes footprint() const { return static_cast<Bytes>(buffered_bytes_); }
@@ -59,6 +61,7 @@ class Consumer {
 
   const settings::ConsumerConfig& config_;
   sim::Callback on_records_;
+  sim::Callback on_no_offset_;
   ClusterClient client_;
   OffsetLookup lookup_;
   std::vector<Partition> partitions_;

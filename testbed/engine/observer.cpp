@@ -6,8 +6,6 @@
 namespace mirrorlab::engine {
 namespace {
 
-constexpr std::size_t samples_a_second = 10;
-
 explain::TaskOutcome blank_outcome(const pipeline::Pipeline& pipeline, int task) {
   explain::TaskOutcome outcome;
   std::set<int> sources;
@@ -30,35 +28,23 @@ Observer::Observer(Testbed& bed, pipeline::Pipeline& pipeline, int number)
     : bed_(bed),
       number_(number),
       pipeline_(pipeline),
-      random_(bed.world.random.fork("observer " + pipeline_.spec().name)),
-      busy_times_(pipeline_.spec().workers),
-      holdup_timer_(bed.loop, [this] { charge_holdups(); }) {
+      cpu_(pipeline.spec().workers),
+      profiler_(bed, pipeline.spec(), [this] { charge_holdups(); }) {
   for (int task = 0; task < pipeline_.tasks(); ++task) tasks_.push_back(blank_outcome(pipeline_, task));
 }
 
-void Observer::start() { holdup_timer_.set(Instant{bed_.scenario.warmup}); }
-
-// At random moments, as a profiler samples: fixed ones would fall in step with the ticks of the load.
 void Observer::charge_holdups() {
   for (int task = 0; task < pipeline_.tasks(); ++task) {
     const Count waiting = pipeline_.backlog(task);
     const Holdup holdup = waiting > 0 ? pipeline_.holdup(task) : Holdup{};
     if (holdup.cause != Cause::none) tasks_[task].holdups[holdup] += static_cast<double>(waiting);
   }
-  const Duration mean_gap = std::clamp<Duration>((bed_.scenario.duration - bed_.scenario.warmup) / 1000, 1ms, 100ms);
-  const Instant next = bed_.now() + random_.between(mean_gap / 2, mean_gap * 3 / 2);
-  if (next <= bed_.loads_end()) holdup_timer_.set(next);
 }
 
 void Observer::measure_cpu() {
-  for (int worker = 0; worker < pipeline_.spec().workers; ++worker) {
-    sim::Cpu& cpu = pipeline_.host(worker).cpu;
-    auto& times = busy_times_[worker];
-    times.push_back(cpu.busy_time());
-    if (times.size() > samples_a_second + 1) times.pop_front();
-    double& peak = pipeline_.stats().cpu_peak;
-    peak = std::max(peak, to_seconds(times.back() - times.front()) / cpu.cores());
-  }
+  double& peak = pipeline_.stats().cpu_peak;
+  for (int worker = 0; worker < pipeline_.spec().workers; ++worker)
+    peak = std::max(peak, cpu_.measure(worker, pipeline_.host(worker).cpu));
 }
 
 audit::Reading Observer::sample(bool sources_finished) {

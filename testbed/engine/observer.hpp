@@ -1,11 +1,10 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <vector>
 
 #include "models/pipeline/pipeline.hpp"
-#include "testbed/engine/testbed.hpp"
+#include "testbed/engine/probes.hpp"
 #include "testbed/explain/outcome.hpp"
 
 namespace mirrorlab::engine {
@@ -16,7 +15,7 @@ class Observer {
   // `number` is the pipeline's in the audit.
   Observer(Testbed& bed, pipeline::Pipeline& pipeline, int number);
 
-  void start();
+  void start() { profiler_.start(); }
   // Ten times a second. `sources_finished` means that the loads will add nothing more.
   audit::Reading sample(bool sources_finished);
   [[nodiscard]] explain::Outcome conclude(std::optional<audit::FaultWindow> faults) const;
@@ -28,11 +27,10 @@ class Observer {
   Testbed& bed_;
   int number_;
   pipeline::Pipeline& pipeline_;
-  Random random_;
   std::vector<explain::TaskOutcome> tasks_;
-  std::vector<std::deque<Duration>> busy_times_;  // By worker, over the last second.
+  CpuMeter cpu_;
   std::optional<Instant> drained_at_;
-  sim::Timer holdup_timer_;
+  Profiler profiler_;
 };
 
 }  // namespace mirrorlab::engine

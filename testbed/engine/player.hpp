@@ -51,5 +51,6 @@ class Player {
 // Each is defined in its kind's file.
 std::unique_ptr<Player> make_player(Testbed& bed, const Pipeline& pipeline, const MirrorSpec& mirror);
 std::unique_ptr<Player> make_player(Testbed& bed, const Pipeline& pipeline, const CdcSpec& cdc);
+std::unique_ptr<Player> make_player(Testbed& bed, const Pipeline& pipeline, const SparkSpec& spark);
 
 }  // namespace mirrorlab::engine

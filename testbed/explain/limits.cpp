@@ -27,6 +27,11 @@ std::vector<std::string> not_modelled(const Scenario& scenario) {
   if (has<CdcSpec>(scenario)) {
     limits.emplace_back("IBM CDC's internals (its bookmark and producer defaults are assumed)");
   }
+  if (has<SparkSpec>(scenario)) {
+    limits.insert(limits.end(), {"Spark's execution memory, so neither a shuffle's spill nor an OutOfMemoryError",
+                                 "skewed keys in a Spark shuffle",
+                                 "windows, state and the cost of checkpoints in Spark", "faults of Spark's driver"});
+  }
   return limits;
 }
 

@@ -47,7 +47,7 @@ TEST(Errors, CiteTheLineOfTheFile) {
       {"to: backup", "to: bakup", 16, "did you mean 'backup'?"},
       {"site: west, client", "site: north, client", 16, "no link joins them"},
       {"site: west, client", "client", 16, "lacks `site`"},
-      {"kind: mirror", "kind: spark", 16, "does not model `spark`"},
+      {"kind: mirror", "kind: flink", 16, "flink"},
       {"crash:", "wan:", 18, "also used at s.yaml:4"},
       {"for: 40 s", "for: ", 18, "`for` has no value"},
   };
