@@ -1,0 +1,21 @@
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>mirrorlab</groupId>
+  <artifactId>spark-jars</artifactId>
+  <version>1</version>
+  <properties>
+    <spark.version>4.1.4</spark.version>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-streaming_2.13</artifactId>
+      <version>${spark.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-streaming-kafka-0-10_2.13</artifactId>
+      <version>${spark.version}</version>
+    </dependency>
+  </dependencies>
+</project>
