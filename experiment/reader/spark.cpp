@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "experiment/reader/limits.hpp"
 #include "experiment/reader/topics.hpp"
 #include "experiment/spark_job.hpp"
@@ -138,6 +139,23 @@ int read_executors(Reading& reading, const Section& section, const spark::Config
   return instances;
 }
 
+// An executor has its host's cores here, which is true only of a standalone cluster.
+void warn_of_master(Reading& reading, const spark::Config& config, int cores) {
+  const auto master = config.origins.find("spark.master");
+  if (master == config.origins.end()) return;
+  const std::string& url = master->second.value;
+  const bool one_by_default = !config.executor_cores && (url.starts_with("yarn") || url.starts_with("k8s:"));
+  const auto real = one_by_default || url == "local" ? 1
+                    : url.starts_with("local[")
+                        ? parse_integer(url.substr(6, url.find_first_of(",]") - 6)).value_or(cores)
+                        : cores;
+  if (real == cores) return;
+  reading.warn(
+      master->second.where,
+      fmt::format("under this master an executor has {}, but it is simulated with {}", counted(real, "core"), cores),
+      "set spark.executor.cores to what it really gets");
+}
+
 // As a standalone master deals spark.cores.max: whole executors if their size is set, else evenly.
 void size_executors(Reading& reading, const Section& section, const Pipeline& pipeline, SparkJob& job) {
   const spark::Config& config = job.config;
@@ -152,6 +170,7 @@ void size_executors(Reading& reading, const Section& section, const Pipeline& pi
                              pipeline.host.cores),
                  "set the host's `cores` to what it has");
   }
+  warn_of_master(reading, config, cores);
   const int total = std::min(config.cores_max.value_or(cores * pipeline.workers), cores * pipeline.workers);
   for (int worker = 0; worker < pipeline.workers; ++worker) {
     const int even = total / pipeline.workers + (worker < total % pipeline.workers ? 1 : 0);

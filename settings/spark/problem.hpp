@@ -20,7 +20,8 @@ struct Problem {
     deprecated_option,
     foreign_key,  // It does not begin with "spark.".
     unknown_key,
-    absent_key,  // Not in this release.
+    unlisted_key,  // In one of Spark's groups, and near none of its keys.
+    absent_key,    // Not in this release.
     // Nothing is wrong for Spark, but a simulation cannot follow.
     placeholder,
     unmodelled,

@@ -69,7 +69,9 @@ std::optional<Problem> judge_stray(const Entry& entry, bool in_open_group, Versi
   }
   if (const auto meant = nearest_name(entry.key, names)) return unknown("it has no such key", "write " + *meant);
   if (!in_known_group) return std::nullopt;
-  return unknown("it has no such key", "remove the line, unless your own code or your vendor's reads it");
+  Problem problem = unknown("it has no such key", "remove the line, unless your own code or your vendor's reads it");
+  problem.kind = Kind::unlisted_key;
+  return problem;
 }
 
 }  // namespace mirrorlab::settings::spark

@@ -16,6 +16,7 @@ using settings::spark::spell_size;
 using settings::spark::spell_time;
 
 constexpr double notable_share = 0.15;
+constexpr double notable_skew = 1.5;
 constexpr Duration shortest_block_interval = 50ms;
 
 int rounded_up(double amount) { return static_cast<int>(std::clamp(std::ceil(amount - 1e-6), 1.0, 1e6)); }
@@ -114,13 +115,13 @@ void explain_cap(Story& story) {
   const SparkJob& job = story.job;
   const bool direct = job.receivers == 0;
   const auto* const key = direct ? "spark.streaming.kafka.maxRatePerPartition" : "spark.streaming.receiver.maxRate";
-  const double busiest = std::ranges::max(story.outcome.audit.tasks, {}, &audit::Tally::arrivals).arrivals;
+  const double busiest = busiest_arrivals(story);
   const Count cap = direct ? job.config.max_rate_per_partition : job.config.receiver_max_rate;
   story.say(
       fmt::format("{}, but the busiest {} gets {} records/s. The rest stays in Kafka, where the lag grows by {} "
                   "records/s; Spark's own delays do not show it.",
                   story.quote(key, format_count(cap)), direct ? "partition" : "receiver", whole(busiest),
-                  whole(story.total().lag_growth)));
+                  whole(std::max(story.pace.left_growth, 0.0))));
   story.set(key, std::to_string(std::llround(std::ceil(busiest / aimed_load))));
   const FullBatch full(story);
   if (full.time <= story.interval()) return;
@@ -133,9 +134,9 @@ void explain_stability(Story& story) {
   const Pace& pace = story.pace;
   const double load = pace.processing_time / story.interval();
   const auto batch =
-      fmt::format("a batch of {} records takes {} of its {} interval ({}), in {} tasks on {}", whole(pace.records),
+      fmt::format("a batch of {} records takes {} of its {} interval ({}), in {} on {}", whole(pace.records),
                   format_seconds(pace.processing_time), format_duration(story.job.batch_interval), percent(load),
-                  whole(pace.tasks), counted(story.task_slots(), "slot"));
+                  counted(std::llround(pace.tasks), "task"), counted(story.task_slots(), "slot"));
   if (pace.rate_limit > 0 && pace.left > pace.records && pace.left_growth < 0) {
     return story.say(fmt::format("It is catching up: {}. The backlog in Kafka shrinks by {} records/s.", batch,
                                  whole(-pace.left_growth)));
@@ -202,17 +203,18 @@ void advise_capacity(Story& story) {
                           percent(aimed_load), counted(slots, "slot")));
     return advise_slots(story, slots);
   }
-  const double mean_task = pace.task_time / std::max(pace.tasks, 1.0);
-  if (!job.shuffles() && job.receivers == 0 && repeats && pace.longest_task > 2 * mean_task) {
+  const double busiest = busiest_arrivals(story);
+  const double mean = story.total().arrivals / story.total().partitions;
+  if (job.receivers == 0 && !late_stage && busiest > notable_skew * mean) {
     return story.say(
-        fmt::format("One partition's task takes {}, against a mean of {}, and a partition is one task. Neither "
+        fmt::format("The busiest partition gets {} records/s, against a mean of {}, and is one task of {}. Neither "
                     "cores nor a longer interval help: spread its keys, or repartition before the costly step.",
-                    format_seconds(pace.longest_task), format_seconds(mean_task)));
+                    whole(busiest), whole(mean), format_seconds(pace.longest_task * full.scale)));
   }
   story.say(
-      fmt::format("Even with a slot for each of its {} tasks a batch would take {}, and a longer interval only makes "
-                  "them larger. To use {} of the interval takes more tasks, and a slot for each:",
-                  whole(tasks), format_seconds(full.driver + chain), percent(aimed_load)));
+      fmt::format("Even with a slot for every task, a batch of {} would take {}, and a longer interval only makes them "
+                  "larger. To use {} of the interval takes more tasks, and a slot for each:",
+                  counted(std::llround(tasks), "task"), format_seconds(full.driver + chain), percent(aimed_load)));
   const double rest = job.shuffles() ? std::min(before, after_shuffle) * full.scale : 0;
   const double factor = rest < budget / 2 ? (chain - rest) / (budget - rest) : chain / budget;
   int slots = advise_more_tasks(story, factor, late_stage);
@@ -224,10 +226,10 @@ void explain_pace(Story& story) {
   const SparkJob& job = story.job;
   const Pace& pace = story.pace;
   if (story.task_slots() <= 0) {
-    story.say(fmt::format(
-        "Each receiver holds a slot for good, and there are {} for {}. None is left for a task, so no batch "
-        "with records ever ends. Read by direct stream (receivers: 0), or add cores:",
-        counted(job.receivers, "receiver"), counted(job.slots(), "slot")));
+    story.say(
+        fmt::format("Each receiver holds a slot for good, and the job has {} for {}. None is left for a task, so no "
+                    "batch with records ever ends. Read by direct stream (receivers: 0), or add cores:",
+                    counted(job.receivers, "receiver"), counted(job.slots(), "slot")));
     return advise_slots(story, job.receivers);
   }
   if (std::ranges::any_of(story.outcome.tasks, &TaskOutcome::failed)) return;
@@ -235,7 +237,8 @@ void explain_pace(Story& story) {
   const Cause cause = story.outcome.bottleneck();
   if (cause == Cause::failure) {
     return story.say(
-        "It fell behind because of a fault: Kafka or an executor was out of reach near the end of the loads.");
+        "A fault put it behind, and it had not settled by the last quarter of the loads. Lengthen `duration` to see "
+        "whether it does.");
   }
   if (pace.records == 0) {
     return story.say(
@@ -255,15 +258,17 @@ void explain_pace(Story& story) {
                     "stays in Kafka; Spark's own delays do not show it.",
                     whole(pace.records / story.interval()), whole(story.total().arrivals)));
   } else if (pace.delay_growth > 0 && pace.processing_time > story.interval()) {
-    story.say(
-        fmt::format("It is not stable. A batch of {} records takes {} and one comes every {}, so each is {} later than "
-                    "the one before.",
-                    whole(pace.records), format_seconds(pace.processing_time), format_duration(job.batch_interval),
-                    format_seconds(pace.delay_growth * story.interval())));
+    story.say(fmt::format(
+        "It is not stable. A batch of {} records takes {} and one comes every {}, so each is {} later than the one "
+        "before.",
+        whole(pace.records),
+        format_seconds(pace.processing_time) +
+            (job.config.concurrent_jobs > 1 ? fmt::format(", with {} jobs at once,", job.config.concurrent_jobs) : ""),
+        format_duration(job.batch_interval), format_seconds(pace.delay_growth * story.interval())));
   } else {
     return story.say(
-        fmt::format("Its lag grew near the end of the loads, although a batch takes {} of its {} interval. "
-                    "Lengthen `duration` to see whether that lasts.",
+        fmt::format("Its lag grew near the end of the loads, although a batch takes {} of its {} interval. Lengthen "
+                    "`duration` to see whether that lasts.",
                     format_seconds(pace.processing_time), format_duration(job.batch_interval)));
   }
   advise_capacity(story);

@@ -13,13 +13,12 @@ namespace mirrorlab::explain::spark {
 namespace {
 
 using settings::spark::spell_size;
-using settings::spark::spell_time;
 
 void explain_duplicates(Story& story) {
   if (story.total().duplicated == 0) return;
   story.say(
-      fmt::format("{} reached the output twice: a task that is cut short, or whose batch is restored, runs again "
-                  "from its first record. Spark has no setting against this; the output must tolerate repeats.",
+      fmt::format("{} reached the output twice: a task that is cut short, or whose batch is restored, runs again from "
+                  "its first record. Spark has no setting against this; the output must tolerate repeats.",
                   counted(story.total().duplicated, "record")));
 }
 
@@ -39,6 +38,10 @@ void advise_restart(Story& story) {
 }
 
 }  // namespace
+
+double busiest_arrivals(const Story& story) {
+  return std::ranges::max(story.outcome.audit.tasks, {}, &audit::Tally::arrivals).arrivals;
+}
 
 std::string whole(double count) { return format_count(std::llround(count)); }
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
@@ -95,8 +98,9 @@ void explain_loss(Story& story) {
   const Count lost = story.total().lost;
   if (lost == 0) return;
   const SparkFailure failure = story.stats.first_failure;
-  const bool in_blocks = story.stats.records_in_lost_blocks > 0 || failure == SparkFailure::block_lost ||
-                         failure == SparkFailure::block_expired;
+  const bool unlogged = story.job.receivers > 0 && !story.job.config.write_ahead_log;
+  const bool in_blocks = (unlogged && story.stats.executors_lost > 0) || story.stats.records_in_lost_blocks > 0 ||
+                         failure == SparkFailure::block_lost || failure == SparkFailure::block_expired;
   if (!in_blocks) {
     story.say(
         fmt::format("{} will never be processed: Kafka deleted or truncated them before Spark read them. The oldest "
@@ -105,54 +109,11 @@ void explain_loss(Story& story) {
     return;
   }
   story.say(
-      fmt::format("{} will never be processed. A receiver had taken them from Kafka, and their blocks were gone "
-                  "before a task read them. A direct stream (receivers: 0) would read them again.",
+      fmt::format("{} will never be processed. A receiver had taken them from Kafka, and their blocks were gone before "
+                  "a task read them. A direct stream (receivers: 0) would read them again.",
                   counted(lost, "record")));
   if (failure != SparkFailure::block_lost && failure != SparkFailure::block_expired)
     story.set("spark.streaming.receiver.writeAheadLog.enable", "true");
-}
-
-// Of a job that is stable, and yet had a batch that held up the next ones.
-void explain_peak(Story& story) {
-  const auto& batches = story.stats.batches;
-  const auto took = [](const BatchRecord& batch) { return batch.is_complete() ? batch.processing_time() : Duration{}; };
-  const auto worst = std::ranges::max_element(batches, {}, took);
-  const Pace& pace = story.pace;
-  if (worst == batches.end() || !pace.stable ||
-      to_seconds(took(*worst)) < 2 * std::max(story.interval(), pace.processing_time))
-    return;
-  const auto& config = story.job.config;
-  const double seconds = to_seconds(took(*worst));
-  const double usual = story.total().arrivals * story.interval();
-  const bool large = static_cast<double>(worst->records) > 2 * usual;
-  std::string text = fmt::format("The batch of {} took {}{}, and the next ones queued behind it.",
-                                 format_seconds(to_seconds(worst->time)), format_seconds(seconds),
-                                 large ? " for " + counted(worst->records, "record") : "");
-  if (const double spare = story.interval() - pace.processing_time; spare > 0.02 * story.interval()) {
-    text += fmt::format(" A usual batch wins back {}, so that delay takes about {} to drain.", format_seconds(spare),
-                        format_seconds((seconds - story.interval()) / spare * story.interval()));
-  }
-  story.say(text);
-  if (!large) {
-    if (story.stats.executors_lost == 0 && worst->fetch_time < worst->task_time / 2 &&
-        std::ranges::count(story.scenario.faults, FaultKind::worker_freeze, &Fault::kind) > 0) {
-      story.say(
-          fmt::format("The driver goes on waiting for a frozen executor's tasks: {}, and that is checked every {}.",
-                      story.quote("spark.network.timeout", spell_time(config.network_timeout)),
-                      format_duration(config.timeout_check)));
-    }
-    return;
-  }
-  const bool direct = story.job.receivers == 0;
-  const double fits =
-      static_cast<double>(worst->records) / seconds / (direct ? story.total().partitions : story.job.receivers);
-  story.say(fmt::format(
-      "{} A cap keeps each batch within its interval and leaves the backlog in Kafka; it does not clear it sooner:",
-      !config.backpressure     ? "A batch takes all that is waiting."
-      : worst->rate_limit == 0 ? "Back-pressure limits nothing until two batches with records have ended."
-                               : "Back-pressure's estimate was too high for it."));
-  story.set(direct ? "spark.streaming.kafka.maxRatePerPartition" : "spark.streaming.receiver.maxRate",
-            std::to_string(std::max<Count>(1, static_cast<Count>(0.9 * fits))));
 }
 
 void explain_memory(Story& story) {

@@ -50,6 +50,9 @@ void advise_slots(Story& story, int task_slots);
 // Advice aims at batches that take this share of the interval, so that a delay can drain.
 inline constexpr double aimed_load = 0.8;
 
+// Records a second, of a direct stream's partition or of a receiver.
+double busiest_arrivals(const Story& story);
+
 std::string whole(double count);
 std::string percent(double share);
 
