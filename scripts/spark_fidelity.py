@@ -19,7 +19,7 @@ from kafka_rig import PROGRAM, ROOT, Cluster, write_properties
 SOURCE = ROOT / "fidelity/spark"
 STORE = ROOT / "build/fidelity/spark"
 PAGE = ROOT / "docs/fidelity.md"
-BEGIN, END = "<!-- scripts/spark_fidelity.py writes from here -->", "<!-- to the end of Spark's table -->"
+BEGIN, END = "<!-- scripts/fidelity-spark writes from here -->", "<!-- to the end of Spark's table -->"
 TOLERANCE = 0.20
 TOLERATED_GROWTH = 0.01  # Of the scheduling delay, in seconds a second.
 OPENED_PACKAGES = ("java.lang", "java.lang.invoke", "java.nio", "java.util", "java.util.concurrent", "sun.nio.ch")
@@ -175,7 +175,7 @@ def measure_costs() -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="scripts/fidelity-spark", description=__doc__)
     parser.add_argument("names", nargs="*", help="only these runs; writes no page")
     parser.add_argument("--fresh", action="store_true", help="run live even if a result is stored")
     parser.add_argument("--costs", action="store_true", help="measure the costs `job` and `task` instead")
