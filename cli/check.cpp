@@ -60,6 +60,10 @@ Command check_command() {
                   {"kind", "K",
                    "What the files are, where their contents do not tell: mm2, connector, worker, strimzi, broker, "
                    "producer, cdc, consumer, spark, aerospike or asinfo"},
+                  {"workers", "N", "How many workers run the mirror"},
+                  {"cores", "N", "The cores of one worker"},
+                  {"heap", "SIZE", "The heap of one worker, such as 4g"},
+                  {"partitions", "N", "How many partitions the mirror copies"},
                   {"effective", "", "Also print what each client really gets, and from which line"},
                   {"format", "F", "text (default), json or sarif"},
                   {"strict", "", "Exit 1 on a warning too"},

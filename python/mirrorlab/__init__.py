@@ -11,6 +11,7 @@ from mirrorlab._native import __version__  # isort: skip
 
 from mirrorlab._boundary import Boundary, boundary
 from mirrorlab._budget import Budget, budget
+from mirrorlab._check import Check, check
 from mirrorlab._command import Answer
 from mirrorlab._compare import Comparison, compare
 from mirrorlab._errors import InputError, MirrorlabError, MirrorlabWarning, RunError
@@ -24,6 +25,7 @@ __all__ = [
     "Answer",
     "Boundary",
     "Budget",
+    "Check",
     "Comparison",
     "InputError",
     "MirrorlabError",
@@ -34,6 +36,7 @@ __all__ = [
     "__version__",
     "boundary",
     "budget",
+    "check",
     "compare",
     "load",
     "plot_heatmap",

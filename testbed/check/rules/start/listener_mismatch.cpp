@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "testbed/check/setup/kafka.hpp"
+#include "testbed/check/setup/kafka/listeners.hpp"
+
+namespace mirrorlab::check {
+namespace {
+
+bool is_readable(const Setting& setting) {
+  return setting.known && std::ranges::none_of(listeners_in(setting), [](const Listener& listener) {
+           return listener.port.empty() || listener.name.empty();
+         });
+}
+
+void refuse(Findings& findings, const Place& place, const std::string& why, std::string_view fix) {
+  findings.error(place, "the broker does not start: " + why, fix);
+}
+
+void check_each(const Program& broker, Findings& findings) {
+  const auto listeners = broker["listeners"];
+  const auto map = broker["listener.security.protocol.map"];
+  auto mapped = map.is_set() ? names_in(map) : names_in(broker["controller.listener.names"]);
+  if (!map.is_set()) mapped.insert(mapped.end(), {"PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"});
+  const bool is_map_known = map.known && (map.is_set() || broker["controller.listener.names"].known);
+  std::vector<std::string> seen;
+  for (const auto& [name, host, port] : listeners_in(listeners)) {
+    if (holds(seen, name)) refuse(findings, listeners, "two listeners are called " + name, "give each its own name");
+    // One port may serve both IPv4 and IPv6.
+    const auto socket = (host.starts_with('[') ? "[]:" : ":") + port;
+    if (holds(seen, socket) && port != "0")
+      refuse(findings, listeners, "two listeners have port " + port, "give each its own port");
+    seen.insert(seen.end(), {name, socket});
+    if (is_map_known && !holds(mapped, name)) {
+      refuse(findings, broker.place({map.name, listeners.name}), "the listener " + name + " has no security protocol",
+             "add " + name + ":PLAINTEXT, or its real protocol, to " + map.name);
+    }
+  }
+}
+
+void check_advertised(const Program& broker, Findings& findings) {
+  const auto listeners = broker["listeners"];
+  const auto advertised = broker["advertised.listeners"].is_set() ? broker["advertised.listeners"] : listeners;
+  const auto controllers = names_in(broker["controller.listener.names"]);
+  for (const auto& [name, host, port] : listeners_in(advertised)) {
+    if (holds(controllers, name)) continue;
+    if (host == "0.0.0.0")
+      refuse(findings, advertised, "it would advertise 0.0.0.0, which no client can reach",
+             "give " + name + " a real host name in advertised.listeners");
+    if (listeners.is_set() && !holds(names_in(listeners), name))
+      refuse(findings, advertised, name + " is advertised, but is not among the listeners",
+             "add it to listeners, or do not advertise it");
+  }
+  const auto by_name = broker["inter.broker.listener.name"];
+  const auto by_protocol = broker["security.inter.broker.protocol"];
+  if (by_name.is_set() && by_protocol.is_set()) {
+    return refuse(findings, by_protocol, by_name.name + " and " + by_protocol.name + " are both set",
+                  "remove " + by_protocol.name);
+  }
+  const auto chosen = by_name.is_set() ? by_name : by_protocol;
+  const auto wanted = chosen.is_set() ? names_in(chosen) : std::vector<std::string>{"PLAINTEXT"};
+  if (!advertised.is_set() || wanted.size() != 1 || holds(names_in(advertised), wanted.front())) return;
+  refuse(findings, chosen.is_set() ? chosen : advertised,
+         "the listener between brokers, " + (chosen.is_set() ? chosen.text() : "PLAINTEXT by default") +
+             ", is not among " + advertised.name,
+         "set " + broker.line(chosen.is_set() ? chosen.name : by_name.name,
+                              names_in(advertised).empty() ? "NAME" : names_in(advertised).front()));
+}
+
+}  // namespace
+
+extern const Rule listener_mismatch{
+    .code = "STA007",
+    .summary = "the broker's listeners do not fit together",
+    .why =
+        "Each listener needs a name and a port of its own, and a security protocol. Those that are advertised must "
+        "exist, include the one between brokers, and have an address that a client can reach.",
+    .check = [](const Setup& setup, Findings& findings) {
+      for (const auto& broker : setup.kafka.brokers) {
+        if (!is_readable(broker["listeners"]) || !is_readable(broker["advertised.listeners"])) continue;
+        check_each(broker, findings);
+        if (!broker["process.roles"].is("controller") && broker["process.roles"].known)
+          check_advertised(broker, findings);
+      }
+    }};
+
+}  // namespace mirrorlab::check

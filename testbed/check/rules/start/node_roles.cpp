@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include "testbed/check/setup/kafka.hpp"
+#include "testbed/check/setup/kafka/listeners.hpp"
+
+namespace mirrorlab::check {
+namespace {
+
+void refuse(Findings& findings, const Place& place, const std::string& why, std::string_view fix) {
+  findings.error(place, "the node does not start: " + why, fix);
+}
+
+void check_zookeeper(const KafkaSetup& kafka, const Program& broker, Findings& findings) {
+  for (const auto& line : kafka.lines) {
+    if (line.where.file != broker.file || line.key != "zookeeper.connect") continue;
+    refuse(findings, line, "Kafka " + broker.version.text() + " has no ZooKeeper mode, and process.roles is not set",
+           "migrate to KRaft on Kafka 3.9 first");
+  }
+}
+
+void check_roles(const Program& broker, Findings& findings) {
+  const auto roles = broker["process.roles"];
+  for (const auto& role : roles.list()) {
+    if (role != "broker" && role != "controller")
+      return refuse(findings, roles, roles.text() + " names a role that does not exist",
+                    "write broker, controller or broker,controller");
+  }
+  const bool controls = holds(roles.list(), "controller");
+  const auto id = broker["node.id"];
+  const auto voters = broker["controller.quorum.voters"];
+  const bool votes =
+      std::ranges::any_of(voters.list(), [&](const std::string& voter) { return voter.starts_with(id.value + "@"); });
+  if (id.number() >= 0 && !voters.list().empty() && !is_template_marker(voters.value) && votes != controls) {
+    refuse(findings, voters, id.text() + (votes ? " is" : " is not") + " among the voters, with " + roles.text(),
+           "list the controllers, and only them, in " + voters.name);
+  }
+  const auto listeners = broker["listeners"];
+  if (listeners.list().empty() || is_template_marker(listeners.value)) return;
+  for (const auto& name : names_in(broker["controller.listener.names"])) {
+    if (holds(names_in(listeners), name) == controls) continue;
+    refuse(findings, listeners,
+           std::string("the controller's listener ") + (controls ? "is not" : "is") + " among the listeners, with " +
+               roles.text(),
+           "give that listener to the controllers, and only to them");
+  }
+}
+
+}  // namespace
+
+extern const Rule node_roles{
+    .code = "STA008",
+    .summary = "the node's roles do not fit its other settings",
+    .why =
+        "Under KRaft a controller must be among the voters and listen on a controller listener, and a node that is "
+        "only a broker must do neither. Kafka 4.0 has no ZooKeeper mode.",
+    .check = [](const Setup& setup, Findings& findings) {
+      for (const auto& broker : setup.kafka.brokers) {
+        const auto roles = broker["process.roles"];
+        if (broker["node.id"].number() >= 0 && broker["broker.id"].number() >= 0 &&
+            broker["node.id"].number() != broker["broker.id"].number()) {
+          refuse(findings, broker["broker.id"],
+                 broker["broker.id"].text() + " differs from " + broker["node.id"].text(), "remove broker.id");
+        }
+        if (!roles.is_set() && broker.version >= Version{4, 0}) check_zookeeper(setup.kafka, broker, findings);
+        if (!roles.list().empty() && roles.value.find('#') == std::string::npos) check_roles(broker, findings);
+      }
+    }};
+
+}  // namespace mirrorlab::check
