@@ -35,7 +35,7 @@ bool holds_kafka_keys(const Words& steps) {
   if (steps.size() != 3) return false;
   if (steps[0] == "clusters") return steps[2] == "config";
   return steps[0] == "pipelines" &&
-         std::ranges::count(Words{"producer", "consumer", "worker", "connector"}, steps[2]) > 0;
+         std::ranges::count(Words{"producer", "consumer", "worker", "connector", "config"}, steps[2]) > 0;
 }
 
 // The top-level key under which `name` stands; empty if it is one itself.

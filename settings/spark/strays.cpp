@@ -15,6 +15,7 @@ namespace {
 using Kind = Problem::Kind;
 
 constexpr std::string_view prefix = "spark.";
+constexpr std::size_t stem_length = 5;
 constexpr std::array query_options{".maxOffsetsPerTrigger", ".minOffsetsPerTrigger", ".maxTriggerDelay"};
 constexpr std::array interval_names{"spark.streaming.batchduration", "spark.streaming.batchinterval",
                                     "spark.streaming.batch.duration", "spark.streaming.batch.interval"};
@@ -27,7 +28,12 @@ std::optional<std::string> nearest_name(std::string_view name, const std::vector
   std::vector<std::string> tails;
   for (const auto& known : names) tails.push_back(known.substr(prefix.size()));
   const auto tail = nearest_key(name.substr(prefix.size()), tails);
-  return tail ? std::optional(std::string(prefix) + *tail) : std::nullopt;
+  if (tail) return std::string(prefix) + *tail;
+  // Another form of the last word, as in pid.derivative for pid.derived.
+  const auto stem = name.substr(0, name.rfind('.') + 1 + stem_length);
+  const auto shares_stem = [&](const std::string& known) { return known.starts_with(stem); };
+  if (stem == name || std::ranges::count_if(names, shares_stem) != 1) return std::nullopt;
+  return *std::ranges::find_if(names, shares_stem);
 }
 
 bool differs_by_case_or_plural(const std::string& one, const std::string& other) {
