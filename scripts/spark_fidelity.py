@@ -75,7 +75,9 @@ def run_live(plans: dict[str, Plan]) -> None:
     STORE.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as name, Cluster(folder := Path(name)) as kafka:
         class_path = f"{spark_jars()}/*:{folder}"
-        subprocess.run(["javac", "-nowarn", "-proc:none", "-cp", class_path, "-d", folder, SOURCE / "Job.java"], check=True)
+        subprocess.run(
+            ["javac", "-nowarn", "-proc:none", "-cp", class_path, "-d", folder, SOURCE / "Job.java"], check=True
+        )
         kafka.wait_until_ready()
         files = []
         for topic, plan in (warm_ups | plans).items():
@@ -102,8 +104,8 @@ def stored(name: str) -> list[Batch]:
 
 
 def simulated(plan: Plan) -> list[Batch]:
-    load = {"into": "kafka/events", "rate": f"{plan['rate']} records/s", "record_size": "100 B"}
-    job = {
+    load: Plan = {"into": "kafka/events", "rate": f"{plan['rate']} records/s", "record_size": "100 B"}
+    job: Plan = {
         "kind": "spark",
         "from": "kafka/events",
         "site": "here",

@@ -236,6 +236,8 @@ void warn_of_idle_keys(Reading& reading, const SparkJob& job) {
       idle("without back-pressure", "set spark.streaming.backpressure.enabled to true");
     } else if (key.ends_with(".initialRate") && job.receivers == 0 && config.version < Version{2, 4}) {
       idle("on a direct stream before Spark 2.4", "set spark.streaming.kafka.maxRatePerPartition");
+    } else if (key == "spark.cores.max" && !config.cores_max) {
+      idle("under this master", "set spark.executor.instances");
     } else if (key == "spark.default.parallelism" && !job.shuffles()) {
       idle("on a job with no shuffle", "set `shuffle` if the job has one");
     } else if (key == "spark.serializer" && !serializes) {

@@ -104,7 +104,8 @@ public final class Job {
   private JavaDStream<byte[]> received(JavaStreamingContext context) {
     int receivers = number("receivers");
     return IntStream.range(0, receivers)
-        .<JavaDStream<byte[]>>mapToObj(index -> context.receiverStream(new Reader(consumer(), partitions(index, receivers))))
+        .mapToObj(index -> new Reader(consumer(), partitions(index, receivers)))
+        .<JavaDStream<byte[]>>map(context::receiverStream)
         .reduce(JavaDStream::union).orElseThrow();
   }
 
@@ -130,8 +131,8 @@ public final class Job {
 
   private void report(long start, long end) throws Exception {
     var lines = new ArrayList<>(List.of("time,records,scheduling_delay,processing_time"));
-    completed.subMap(start + 1, end + 1).forEach((time, batch) -> lines.add(String.format(Locale.ROOT, "%.3f,%d,%.3f,%.3f",
-        (time - start) / 1e3, batch.numRecords(), (Long) batch.schedulingDelay().get() / 1e3,
+    completed.subMap(start + 1, end + 1).forEach((time, batch) -> lines.add(String.format(Locale.ROOT,
+        "%.3f,%d,%.3f,%.3f", (time - start) / 1e3, batch.numRecords(), (Long) batch.schedulingDelay().get() / 1e3,
         (Long) batch.processingDelay().get() / 1e3)));
     Files.write(Path.of(plan.getProperty("out")), lines);
   }

@@ -71,11 +71,17 @@ void read_memory(const Values& values, Config& config) {
   config.memory_fraction = values.decimal(key.memory_fraction);
 }
 
+// A file that names no master may be for one that does.
+bool heeds_cores_max(const Values& values) {
+  const auto master = values.text(keys().master);
+  return !master.starts_with("yarn") && !master.starts_with("k8s:") && !master.starts_with("local");
+}
+
 void read_scheduling(const Values& values, Config& config) {
   const Keys& key = keys();
   config.executor_instances = count_if_set(values, key.executor_instances);
   config.executor_cores = count_if_set(values, key.executor_cores);
-  config.cores_max = count_if_set(values, key.cores_max);
+  if (heeds_cores_max(values)) config.cores_max = count_if_set(values, key.cores_max);
   config.parallelism = count_if_set(values, key.parallelism);
   config.task_cpus = static_cast<int>(values.number(key.task_cpus));
   config.task_failures = static_cast<int>(values.number(key.task_failures));
@@ -95,7 +101,8 @@ void check_conflicts(const Values& values, const Config& config, Problems& probl
     problems.push_back({Kind::conflict, *entry, std::move(cause), std::move(fix)});
   };
   for (const Key* cores : {&key.executor_cores, &key.cores_max}) {
-    if (count_if_set(values, *cores).value_or(config.task_cpus) >= config.task_cpus) continue;
+    const auto count = cores == &key.cores_max ? config.cores_max : config.executor_cores;
+    if (count.value_or(config.task_cpus) >= config.task_cpus) continue;
     conflict(key.task_cpus, *cores,
              fmt::format("a task needs {} cores, but {} is {}", config.task_cpus, cores->name, values.text(*cores)),
              fmt::format("set {} to at least {}", cores->name, config.task_cpus));

@@ -20,7 +20,7 @@ Keys::Keys() : Catalogue({.owner = "Spark", .product = "Spark"}) {
              "storage has its default share of the heap");
   add({.name = "spark.scheduler.mode",
        .type = Type::choice,
-       .choices = "FIFO,FAIR,fifo,fair",
+       .choices = "fifo,fair",
        .defaults = {{"FIFO"}},
        .role = Role::unmodelled,
        .meaning = "concurrent jobs get slots in order, as they do within one pool"});
@@ -41,12 +41,12 @@ void Keys::add_checked_values() {
   for (const char* name : {"spark.streaming.gracefulStopTimeout", "spark.rpc.askTimeout", "spark.speculation.interval",
                            "spark.dynamicAllocation.executorIdleTimeout"})
     time(1s, {.name = name, .role = role});
-  for (const char* name : {"spark.driver.cores", "spark.sql.shuffle.partitions", "spark.streaming.blockQueueSize"})
+  for (const char* name : {"spark.driver.cores", "spark.streaming.blockQueueSize"})
     add({.name = name, .range = positive, .role = role});
   add({.name = "spark.memory.storageFraction", .type = Type::decimal, .range = share, .role = role});
   irrelevant(R"(spark.streaming.stopGracefullyOnShutdown=false spark.kryo.registrationRequired=false
     spark.kryo.referenceTracking=true spark.kryo.unsafe=true spark.eventLog.enabled=false spark.ui.enabled=true
-    spark.shuffle.compress=true spark.broadcast.compress=true)");
+    spark.shuffle.compress=true spark.broadcast.compress=true spark.sql.shuffle.partitions)");
 }
 
 const Key& Keys::time(Duration bare, Key key) {

@@ -38,7 +38,8 @@ bool is_valid(const Key& key, const std::string& text) {
   }
   if (key.type == Type::boolean) return lowercase(text) == "true" || lowercase(text) == "false";
   if (&key == &keys().serializer) return !text.empty() && text.find_first_of(" \t\"'#") == std::string::npos;
-  return key.type != Type::choice || std::ranges::count(split(key.choices, ','), text) > 0;
+  const auto word = &key == &keys().estimator ? text : lowercase(text);
+  return key.type != Type::choice || std::ranges::count(split(key.choices, ','), word) > 0;
 }
 
 std::string valid_values(const Key& key) {

@@ -1,10 +1,12 @@
 // Spark pipelines in the engine. Only a fetch's round trip is left of the overheads, hence the few milliseconds' slack.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/error.hpp"
+#include "experiment/spark_job.hpp"
 #include "tests/support/runs.hpp"
 
 namespace mirrorlab::runs {
@@ -347,6 +349,15 @@ TEST(Spark, ItsAdviceMakesTheJobKeepUp) {
     EXPECT_FALSE(flag(before, "job.keeps_up")) << one.says;
     EXPECT_THAT(explanation(before), HasSubstr(one.says));
     EXPECT_TRUE(flag(spark(one.trouble + one.advice), "job.keeps_up")) << one.says;
+  }
+}
+
+TEST(Spark, TheManualListsItsCosts) {
+  const auto manual = read_file(MIRRORLAB_SOURCE_DIR "/docs/spark.md", {});
+  for (const NamedSparkCost& cost : named_spark_costs()) {
+    const auto row =
+        fmt::format("| `{}` | `{}` | {} | {} |", cost.name, cost.default_value, name_of(cost.origin), cost.meaning);
+    EXPECT_NE(manual.find(row), std::string::npos) << row;
   }
 }
 

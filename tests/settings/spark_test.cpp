@@ -111,6 +111,12 @@ TEST_F(SparkSettings, GoOnPastAProblemWithTheDefault) {
   EXPECT_EQ(config.task_cpus, 2);
 }
 
+TEST_F(SparkSettings, HeedCoresMaxOnlyWhereTheMasterDoes) {
+  EXPECT_EQ(read("spark.master spark://master:7077\nspark.cores.max 2").cores_max, 2);
+  EXPECT_EQ(read("spark.master yarn\nspark.cores.max 2\nspark.executor.cores 4").cores_max, std::nullopt);
+  EXPECT_THAT(problems_, IsEmpty());
+}
+
 TEST_F(SparkSettings, GetCmsOnlyWhereTheJdkHasIt) {
   const auto* const line = "spark.executor.extraJavaOptions -XX:+UseConcMarkSweepGC";
   EXPECT_EQ(read(line, {2, 4}, 8).collector, Collector::cms);
