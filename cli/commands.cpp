@@ -11,11 +11,12 @@ Command list_command();
 Command show_command();
 Command replicate_command();
 Command compare_command();
+Command calibrate_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      run_command(),  budget_command(), check_command(),     sweep_command(),
-      list_command(), show_command(),   replicate_command(), compare_command(),
+      run_command(),  budget_command(),    check_command(),   sweep_command(),     list_command(),
+      show_command(), replicate_command(), compare_command(), calibrate_command(),
   };
   return all;
 }

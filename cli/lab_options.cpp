@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "cli/progress_bar.hpp"
 
 namespace mirrorlab::cli {
 namespace {
@@ -53,14 +52,17 @@ lab::Options read_lab_options(const Arguments& arguments) {
   return options;
 }
 
-Result run_live(const ScenarioSource& source, const lab::Options& options) {
-  ProgressBar bar;
-  std::chrono::steady_clock::time_point due;
-  return lab::run(source, options, [&](double share, const std::string& note) {
+lab::Progress shown_on(ProgressBar& bar) {
+  return [&bar, due = std::chrono::steady_clock::time_point{}](double share, const std::string& note) mutable {
     if (std::chrono::steady_clock::now() < due) return;
     due = std::chrono::steady_clock::now() + 100ms;
     bar.show(share, note);
-  });
+  };
+}
+
+Result run_live(const ScenarioSource& source, const lab::Options& options) {
+  ProgressBar bar;
+  return lab::run(source, options, shown_on(bar));
 }
 
 }  // namespace mirrorlab::cli

@@ -2,36 +2,54 @@
 
 #include <array>
 
+#include "experiment/client_costs.hpp"
 #include "experiment/quantity.hpp"
 
 namespace mirrorlab {
 namespace {
 
 constexpr auto assumed = CostOrigin::assumed;
+constexpr auto measured = CostOrigin::measured;
 constexpr auto worker = CostOwner::worker;
 constexpr auto broker = CostOwner::broker;
 
+// The CPU costs are what `mirrorlab calibrate` fits to fidelity/costs/*.csv, and a test holds them to that.
 constexpr auto catalogue = std::to_array<NamedCost>({
-    {"record", &Costs::record, "3 us", assumed, worker, "Task thread, for each record"},
-    {"megabyte", &Costs::megabyte, "1 ms", assumed, worker, "Task thread, for each MB of payload"},
-    {"poll", &Costs::poll, "20 us", assumed, worker, "Task thread, for each poll"},
-    {"gzip", &Costs::gzip, "30 ms", assumed, worker, "Task thread, to compress 1 MB with gzip"},
-    {"snappy", &Costs::snappy, "4 ms", assumed, worker, "Task thread, to compress 1 MB with Snappy"},
-    {"lz4", &Costs::lz4, "3 ms", assumed, worker, "Task thread, to compress 1 MB with LZ4"},
-    {"zstd", &Costs::zstd, "6 ms", assumed, worker, "Task thread, to compress 1 MB with Zstandard"},
-    {"decompress", &Costs::decompress, "1.5 ms", assumed, worker, "Task thread, to decompress 1 MB of payload"},
-    {"send_request", &Costs::send_request, "30 us", assumed, worker, "Producer's network thread, for each request"},
-    {"send_megabyte", &Costs::send_megabyte, "500 us", assumed, worker, "Producer's network thread, for each MB sent"},
-    {"ack_record", &Costs::ack_record, "1 us", assumed, worker,
+    {"record", &Costs::record, "1.55 us", measured, worker, "Task thread, for each record"},
+    {"megabyte", &Costs::megabyte, "1.2 ms", measured, worker, "Task thread, for each MB of payload"},
+    {"poll", &Costs::poll, "210 us", measured, worker, "Task thread, for each poll"},
+    {"gzip", &Costs::gzip, "18 ms", measured, worker, "Task thread, to compress 1 MB with gzip"},
+    {"snappy", &Costs::snappy, "970 us", measured, worker, "Task thread, to compress 1 MB with Snappy"},
+    {"lz4", &Costs::lz4, "1.5 ms", measured, worker, "Task thread, to compress 1 MB with LZ4"},
+    {"zstd", &Costs::zstd, "5.1 ms", measured, worker, "Task thread, to compress 1 MB with Zstandard"},
+    {"decompress", &Costs::decompress, "600 us", measured, worker, "Task thread, to decompress 1 MB of payload"},
+    {"send_request", &Costs::send_request, "140 us", measured, worker, "Producer's network thread, for each request"},
+    {"send_megabyte", &Costs::send_megabyte, "490 us", measured, worker, "Producer's network thread, for each MB sent"},
+    {"ack_record", &Costs::ack_record, "1.15 us", measured, worker,
      "Producer's network thread, for each record's callback"},
     {"heap_base", &Costs::heap_base, "200 MiB", assumed, worker, "A worker's live heap when it holds no records"},
     {"gc_pause", &Costs::gc_pause, "5 ms", assumed, worker, "The pause of each garbage collection"},
     {"gc_megabyte", &Costs::gc_megabyte, "1 ms", assumed, worker,
      "Added to that pause for each MB of live heap, when the heap is nearly full"},
-    {"broker_request", &Costs::broker_request, "30 us", assumed, broker, "A broker's CPU, for each request"},
-    {"broker_megabyte", &Costs::broker_megabyte, "500 us", assumed, broker, "A broker's CPU, for each MB"},
+    {"broker_request", &Costs::broker_request, "210 us", measured, broker, "A broker's CPU, for each request"},
+    {"broker_megabyte", &Costs::broker_megabyte, "1.2 ms", measured, broker, "A broker's CPU, for each MB"},
     {"metadata_delay", &Costs::metadata_delay, "30 ms", assumed, broker,
      "Mean time from a controller's decision until a broker knows of it"},
+});
+
+// Where librdkafka differs.
+constexpr auto on_librdkafka = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"record", "1.05 us"},
+    {"megabyte", "530 us"},
+    {"poll", "130 us"},
+    {"gzip", "22 ms"},
+    {"snappy", "6.1 ms"},
+    {"lz4", "5.5 ms"},
+    {"zstd", "9.1 ms"},
+    {"decompress", "870 us"},
+    {"send_request", "71 us"},
+    {"send_megabyte", "1.9 ms"},
+    {"ack_record", "220 ns"},
 });
 
 }  // namespace
@@ -39,8 +57,7 @@ constexpr auto catalogue = std::to_array<NamedCost>({
 void NamedCost::set(Costs& costs, std::string_view quantity, const Location& where) const {
   if (const auto* time = std::get_if<Duration Costs::*>(&member)) {
     costs.*(*time) = parse_duration(quantity, where);
-    // Costs are multiplied by counts of records, which must not overflow.
-    if (costs.*(*time) > 1min) throw InputError(where, "this cost is too large", "write at most 1 min");
+    if (costs.*(*time) > largest_cost) throw InputError(where, "this cost is too large", "write at most 1 min");
   } else {
     costs.*std::get<Bytes Costs::*>(member) = parse_bytes(quantity, where);
   }
@@ -48,10 +65,23 @@ void NamedCost::set(Costs& costs, std::string_view quantity, const Location& whe
 
 std::span<const NamedCost> named_costs() { return catalogue; }
 
-Costs default_costs() {
+std::string_view default_value(const NamedCost& cost, settings::ClientFamily client) {
+  for (const auto& [name, value] : on_librdkafka) {
+    if (client == settings::ClientFamily::librdkafka && name == cost.name) return value;
+  }
+  return cost.default_value;
+}
+
+Costs default_costs(settings::ClientFamily client) {
   Costs costs;
-  for (const auto& cost : catalogue) cost.set(costs, cost.default_value, {});
+  for (const auto& cost : catalogue) cost.set(costs, default_value(cost, client), {});
   return costs;
+}
+
+Costs default_costs() { return default_costs(settings::ClientFamily::java); }
+
+std::string_view name_of(settings::ClientFamily client) {
+  return client == settings::ClientFamily::java ? "java" : "librdkafka";
 }
 
 std::string_view name_of(CostOrigin origin) {

@@ -2,8 +2,9 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "experiment/client_costs.hpp"
 #include "experiment/reader/limits.hpp"
-#include "experiment/reader/reading.hpp"
+#include "experiment/reader/pipeline_costs.hpp"
 #include "experiment/reader/yaml.hpp"
 
 namespace mirrorlab::reader {
@@ -24,24 +25,54 @@ Costs with_listed(Costs costs, const Section& section) {
   return costs;
 }
 
-Costs built_in(const Node& preset) {
-  return word_of(preset, {"default", "none"}) == "none" ? Costs{} : default_costs();
+// Empty where the costs are not a pipeline's.
+using Family = std::optional<settings::ClientFamily>;
+
+Costs defaults_for(Family client) { return default_costs(client.value_or(settings::ClientFamily::java)); }
+
+Costs built_in(const Node& preset, Family client) {
+  return word_of(preset, {"default", "none"}) == "none" ? Costs{} : defaults_for(client);
 }
 
-Costs read_calibration(const NamedFile& file) {
+Costs read_calibration(Reading& reading, const NamedFile& file, Family client) {
   const auto root = parse_yaml(file.bytes, file.name);
   if (!root.is(Node::Kind::map)) root.refuse("this is not a calibration", "write version: 1 and a map `costs`");
-  const Section calibration(root, "a calibration", {"version", "description", "costs"});
-  word_of(calibration.require("version", "1"), {"1"});
+  const Section calibration(root, "a calibration", {"version", "description", "client", "costs"});
+  word_of(calibration.require("version", "2"), {"1", "2"});
   const auto section = costs_section(calibration.require("costs", "{record: 3 us}"));
+  if (const auto* node = calibration.find("client")) {
+    const auto measured = word_of(*node, {"java", "librdkafka"});
+    if (client && measured != name_of(*client)) {
+      reading.warn(node->where,
+                   fmt::format("these costs are a {} client's, so a pipeline on {} keeps its default costs", measured,
+                               name_of(*client)),
+                   "give that pipeline a calibration of its own, or remove this line");
+      return defaults_for(client);
+    }
+  }
   const auto* preset = section.find("preset");
-  return with_listed(preset != nullptr ? built_in(*preset) : default_costs(), section);
+  return with_listed(preset != nullptr ? built_in(*preset, client) : defaults_for(client), section);
 }
 
-Costs read_preset(Reading& reading, const Node& preset) {
+Costs read_preset(Reading& reading, const Node& preset, Family client) {
   const bool word = text_of(preset).find_first_of("./") == std::string::npos;
-  if (word && nearest(text_of(preset), {"default", "none"})) return built_in(preset);
-  return read_calibration(open_file(reading, preset));
+  if (word && nearest(text_of(preset), {"default", "none"})) return built_in(preset, client);
+  return read_calibration(reading, open_file(reading, preset), client);
+}
+
+// The scenario's own `costs`, and then `own`. The last preset starts afresh.
+Costs layered(Reading& reading, const Node* own, Family client) {
+  std::vector<Section> layers;
+  for (const Node* node : {reading.root.find("costs"), own}) {
+    if (node == nullptr) continue;
+    const auto section = costs_section(*node);
+    if (section.find("preset") != nullptr) layers.clear();
+    layers.push_back(section);
+  }
+  const auto* preset = layers.empty() ? nullptr : layers.front().find("preset");
+  Costs costs = preset != nullptr ? read_preset(reading, *preset, client) : defaults_for(client);
+  for (const Section& layer : layers) costs = with_listed(costs, layer);
+  return costs;
 }
 
 // These keep the kernel's own spelling: a count of bytes, or the three of `sysctl`, whose last is the limit.
@@ -58,19 +89,26 @@ Bytes kernel_buffer_of(const Node& node) {
   return size_of(limit, KiB);
 }
 
+void warn_of_strays(Reading& reading, const Node* node, CostOwner owner) {
+  for (const auto& cost : named_costs()) {
+    const auto* listed = node != nullptr ? node->find(cost.name) : nullptr;
+    if (listed == nullptr || cost.owner == owner) continue;
+    reading.warn(listed->where, fmt::format("the cost `{}` has no effect here", cost.name),
+                 cost.owner == CostOwner::broker ? "move it to a cluster" : "move it to a pipeline");
+  }
+}
+
 }  // namespace
 
 Costs read_costs(Reading& reading, const Node* node, std::optional<CostOwner> owner) {
   if (node == nullptr) return reading.costs;
-  const auto section = costs_section(*node);
-  for (const auto& cost : named_costs()) {
-    const auto* listed = section.find(cost.name);
-    if (listed == nullptr || !owner || cost.owner == *owner) continue;
-    reading.warn(listed->where, fmt::format("the cost `{}` has no effect here", cost.name),
-                 cost.owner == CostOwner::broker ? "move it to a cluster" : "move it to a pipeline");
-  }
-  const auto* preset = section.find("preset");
-  return with_listed(preset != nullptr ? read_preset(reading, *preset) : reading.costs, section);
+  if (owner) warn_of_strays(reading, node, *owner);
+  return layered(reading, node, std::nullopt);
+}
+
+Costs read_pipeline_costs(Reading& reading, const Node* node, settings::ClientFamily client) {
+  warn_of_strays(reading, node, CostOwner::worker);
+  return layered(reading, node, client);
 }
 
 HostSpec read_host(Reading& reading, const Node* node) {

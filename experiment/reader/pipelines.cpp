@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include "base/format.hpp"
+#include "experiment/kinds.hpp"
 #include "experiment/reader/limits.hpp"
 #include "experiment/reader/names.hpp"
+#include "experiment/reader/pipeline_costs.hpp"
 #include "experiment/reader/spark.hpp"
 #include "experiment/reader/topics.hpp"
 #include "settings/file_kind.hpp"
@@ -138,16 +140,15 @@ void read_cdc_topics(const Reading& reading, const Section& section, const Pipel
 }
 
 Pipeline read_pipeline(Reading& reading, const Section& section) {
-  Pipeline pipeline{.name = section.node().key,
-                    .site = site_of(reading, section),
-                    .host = read_host(reading, section.find("host")),
-                    .costs = read_costs(reading, section.find("costs"), CostOwner::worker)};
+  Pipeline pipeline{
+      .name = section.node().key, .site = site_of(reading, section), .host = read_host(reading, section.find("host"))};
   if (const auto* node = section.find("workers")) pipeline.workers = whole_of(*node, 1, limits::workers);
   if (is_mirror(section.node())) {
     pipeline.spec = read_mirror(reading, section, pipeline.site);
   } else {
     pipeline.spec = read_cdc(reading, section);
   }
+  pipeline.costs = read_pipeline_costs(reading, section.find("costs"), producer_of(pipeline)->client.family);
   return pipeline;
 }
 

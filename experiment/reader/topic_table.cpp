@@ -1,11 +1,11 @@
 #include "experiment/reader/topic_table.hpp"
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include <span>
 
 #include "base/text.hpp"
+#include "experiment/reader/cells.hpp"
 #include "experiment/reader/csv.hpp"
 #include "experiment/reader/encoding.hpp"
 #include "experiment/reader/limits.hpp"
@@ -20,21 +20,6 @@ const Words& column_names() {
   return names;
 }
 
-// "Record Size (kB)" is the column record_size, whose bare numbers are in kB.
-struct Heading {
-  std::string name;
-  std::string unit;
-};
-
-Heading heading_of(std::string_view cell) {
-  const auto open = cell.find_first_of("([");
-  Heading heading{.name = lowercase(trim(cell.substr(0, open)))};
-  std::ranges::replace_if(
-      heading.name, [](char letter) { return letter == ' ' || letter == '-' || letter == '\n'; }, '_');
-  if (open != std::string_view::npos) heading.unit = trim(cell.substr(open + 1, cell.size() - open - 2));
-  return heading;
-}
-
 bool is_header(const CsvRow& row) {
   const auto has = [&](std::string_view name) {
     return std::ranges::any_of(row.cells, [&](const auto& cell) { return heading_of(cell).name == name; });
@@ -44,32 +29,6 @@ bool is_header(const CsvRow& row) {
 
 bool is_total(std::string_view topic) {
   return std::ranges::count(Words{"total", "totals", "total:", "grand total", "sum"}, lowercase(topic)) > 0;
-}
-
-// Rewrites a cell's number with a decimal point and no separators. Only a comma-separated file shows which of the two
-// marks its writer uses for decimals.
-std::string plain_number(const Node& cell, char separator) {
-  static const RE2 leading(R"(([0-9][0-9.,'\x{2019} \x{a0}\x{202f}]*[0-9])(.*))");
-  static const RE2 spaced(R"([0-9]{1,3}(['\x{2019} \x{a0}\x{202f}][0-9]{3})+([.,][0-9]+)?)");
-  static const RE2 either(R"([1-9][0-9]{0,2}[.,][0-9]{3})");
-  static const RE2 comma_groups(R"([1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?)");
-  static const RE2 point_groups(R"([1-9][0-9]{0,2}(\.[0-9]{3})+(,[0-9]+)?)");
-  static const RE2 blanks(R"(['\x{2019} \x{a0}\x{202f}])");
-  std::string number;
-  std::string unit;
-  if (!RE2::FullMatch(cell.text, leading, &number, &unit)) return cell.text;
-  if (RE2::FullMatch(number, either)) {
-    if (separator == ',' && number.find('.') != std::string::npos) return cell.text;
-    if (separator != ',') {
-      cell.refuse(fmt::format("{}: '{}' may have a decimal mark or a thousands separator", cell.key, cell.text),
-                  "write it with no thousands separator, and with more or fewer than three decimals");
-    }
-  }
-  if (RE2::FullMatch(number, spaced)) RE2::GlobalReplace(&number, blanks, "");
-  if (RE2::FullMatch(number, comma_groups)) std::erase(number, ',');
-  if (RE2::FullMatch(number, point_groups)) std::erase(number, '.');
-  std::ranges::replace(number, ',', '.');
-  return number + unit;
 }
 
 class TableReader {

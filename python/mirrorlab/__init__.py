@@ -11,6 +11,7 @@ from mirrorlab._native import __version__  # isort: skip
 
 from mirrorlab._boundary import Boundary, boundary
 from mirrorlab._budget import Budget, budget
+from mirrorlab._calibrate import Calibration, calibrate
 from mirrorlab._check import Check, check
 from mirrorlab._command import Answer
 from mirrorlab._compare import Comparison, compare
@@ -25,6 +26,7 @@ __all__ = [
     "Answer",
     "Boundary",
     "Budget",
+    "Calibration",
     "Check",
     "Comparison",
     "InputError",
@@ -36,6 +38,7 @@ __all__ = [
     "__version__",
     "boundary",
     "budget",
+    "calibrate",
     "check",
     "compare",
     "load",

@@ -15,7 +15,8 @@ bool has(const Scenario& scenario) {
 
 std::vector<std::string> not_modelled(const Scenario& scenario) {
   std::vector<std::string> limits{
-      "your hardware's CPU and GC costs (the defaults are assumed; docs/fidelity.md has what was held against Kafka)",
+      "your hardware's CPU and GC costs (the defaults are from one small machine, and assumed for GC; see "
+      "docs/calibrate.md)",
       "TLS",
       "TCP slow start",
       "controller failure",
@@ -25,7 +26,8 @@ std::vector<std::string> not_modelled(const Scenario& scenario) {
     limits.insert(limits.end(), {"workers losing their group coordinator", "heartbeats, checkpoints and offset syncs"});
   }
   if (has<CdcSpec>(scenario)) {
-    limits.emplace_back("IBM CDC's internals (its bookmark and producer defaults are assumed)");
+    limits.emplace_back(
+        "IBM CDC's internals (its bookmark and producer defaults are assumed, and its CPU costs are a mirror's)");
   }
   if (has<SparkSpec>(scenario)) {
     limits.insert(limits.end(), {"Spark's execution memory, so neither a shuffle's spill nor an OutOfMemoryError",

@@ -128,7 +128,8 @@ Version kafka_version(const Options& options) {
 
 bool needs_fetching(const Options& options) { return !options.kafka_home && !fs::exists(fetched_folder()); }
 
-KafkaJars::KafkaJars(const Options& options, const Sandbox& sandbox) : sandbox_(sandbox) {
+KafkaJars::KafkaJars(const Options& options, const Sandbox& sandbox)
+    : sandbox_(sandbox), stock_jvms_(options.stock_jvms) {
   for (const char* tool : {"java", "javac", "jar"}) require(tool, "install JDK 17 (Debian's default-jdk-headless)");
   if (!options.kafka_home) make_once(fetched_folder(), fetch);
   const Words jars = options.kafka_home ? jars_of_home(*options.kafka_home) : jars_in(fetched_folder());
@@ -159,11 +160,7 @@ void KafkaJars::compile_programs(const std::string& kafka_jars) {
 Words KafkaJars::java(const std::string& main_class, Bytes heap, const Words& arguments) {
   const Path& folder = sandbox_.folder();
   Words command{"java",
-                "-Xms64m",
                 fmt::format("-Xmx{}k", heap / KiB),
-                "-Xmn32m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
                 "-XX:-UsePerfData",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-XX:ErrorFile=" + (folder / "crash-%p.log").string(),
@@ -172,6 +169,11 @@ Words KafkaJars::java(const std::string& main_class, Bytes heap, const Words& ar
                 "-Dlog4j2.disableJmx=true",
                 "-Dlog4j2.configurationFile=" + (folder / "log4j2.properties").string(),
                 "-Dlog4j.configuration=file:" + (folder / "log4j.properties").string()};
+  if (stock_jvms_) {
+    command.insert(command.end(), {"-Xms256m", "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=20"});
+  } else {
+    command.insert(command.end(), {"-Xms64m", "-Xmn32m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"});
+  }
   if (fs::exists(archive_of(main_class))) {
     command.push_back("-XX:SharedArchiveFile=" + archive_of(main_class).string());
   } else if (const auto [list, first] = class_lists_.emplace(main_class, folder / (main_class + ".classes")); first) {

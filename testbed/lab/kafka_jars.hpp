@@ -18,7 +18,7 @@ class KafkaJars {
  public:
   KafkaJars(const Options& options, const Sandbox& sandbox);
 
-  // The command that runs a class in a small JVM.
+  // The command that runs a class in a JVM.
   [[nodiscard]] Words java(const std::string& main_class, Bytes heap, const Words& arguments);
 
   // Archives the classes that this run's JVMs loaded, for those that had no archive: later ones start twice as fast.
@@ -29,6 +29,7 @@ class KafkaJars {
   [[nodiscard]] Path archive_of(const std::string& main_class) const { return programs_ / (main_class + ".jsa"); }
 
   const Sandbox& sandbox_;
+  bool stock_jvms_;
   Path programs_;
   std::string class_path_;
   std::map<std::string, Path> class_lists_;

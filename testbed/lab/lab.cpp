@@ -66,13 +66,6 @@ void give_offsets_own_topics(Scenario& scenario) {
   }
 }
 
-void make_log_folder(const std::string& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (!error && access(folder.c_str(), W_OK) == 0) return;
-  throw InputError({"--logs"}, fmt::format("cannot write into a folder '{}'", folder), "name another");
-}
-
 Result run_in(const Sandbox& sandbox, const Scenario& scenario, const Options& options, const Progress& progress) {
   Network network(scenario, sandbox);
   std::optional<KafkaJars> jars;
@@ -87,6 +80,13 @@ Result run_in(const Sandbox& sandbox, const Scenario& scenario, const Options& o
 }
 
 }  // namespace
+
+void make_log_folder(const std::string& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK) == 0) return;
+  throw InputError({"--logs"}, fmt::format("cannot write into a folder '{}'", folder), "name another");
+}
 
 ScenarioSource with_live_versions(ScenarioSource source, const Options& options) {
   const Scenario scenario = read_for_lab(source);

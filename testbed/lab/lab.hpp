@@ -13,6 +13,9 @@ namespace mirrorlab::lab {
 // Told often how far the run is, from 0 to 1, and what it is doing.
 using Progress = std::function<void(double share, const std::string& note)>;
 
+// For --logs. Throws InputError.
+void make_log_folder(const std::string& folder);
+
 // The scenario with the versions of brokers and clients that the lab would really run, in place of its own.
 ScenarioSource with_live_versions(ScenarioSource source, const Options& options);
 

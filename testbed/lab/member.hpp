@@ -33,6 +33,7 @@ class Member {
   void tell(std::string_view line) const;
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool has_process() const { return process_ != nullptr; }
+  [[nodiscard]] pid_t process_id() const { return process_ ? process_->id() : 0; }
   [[nodiscard]] bool is_up() const { return process_ && !ending_ && frozen_ == 0; }
   [[nodiscard]] bool is_meant_to_be_up() const { return kept_down_ == 0 && frozen_ == 0 && !dead_; }
   [[nodiscard]] std::string last_words() const { return process_ ? process_->last_words() : "it does not run"; }

@@ -13,6 +13,7 @@ struct Options {
   std::optional<std::string> kafka_home;
   std::map<std::string, std::string> bootstrap;  // Addresses of clusters that already run, by the scenario's names.
   std::optional<std::string> logs;               // A folder that gets the run's logs and config files.
+  bool stock_jvms = false;                       // As Kafka's scripts start them, rather than quick to start.
 };
 
 }  // namespace mirrorlab::lab

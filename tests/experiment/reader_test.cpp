@@ -252,7 +252,7 @@ TEST(Costs, LayerOverThePreset) {
                              {{"lab.yaml", "version: 1\ncosts: {metadata_delay: 1 s}"}});
   EXPECT_EQ(scenario.clusters[0].costs.broker_request, 1ms);
   EXPECT_EQ(scenario.clusters[0].costs.metadata_delay, 30ms);
-  EXPECT_EQ(scenario.clusters[1].costs.broker_request, 30us);
+  EXPECT_EQ(scenario.clusters[1].costs.broker_request, default_costs().broker_request);
   EXPECT_EQ(scenario.clusters[1].costs.metadata_delay, 1s);
   const auto& costs = scenario.pipelines[0].costs;
   EXPECT_EQ(std::tie(costs.record, costs.poll, costs.heap_base), std::tuple(0s, 1us, 0));

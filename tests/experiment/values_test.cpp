@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "experiment/client_costs.hpp"
 #include "experiment/metrics.hpp"
 #include "experiment/quantity.hpp"
 #include "experiment/result_json.hpp"
@@ -123,9 +124,11 @@ TEST(Metrics, AreShownWithTheirUnits) {
 
 TEST(Costs, TheManualListsEachOne) {
   const auto manual = read_file(MIRRORLAB_SOURCE_DIR "/docs/scenario.md", {});
-  std::string table = "|---|---|---|---|---|\n";
+  std::string table = "|---|---|---|---|---|---|\n";
   for (const auto& cost : named_costs()) {
-    table += fmt::format("| `{}` | {} | {} | {} | {} |\n", cost.name, cost.default_value, name_of(cost.origin),
+    const auto other = default_value(cost, settings::ClientFamily::librdkafka);
+    table += fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", cost.name, cost.default_value,
+                         other == cost.default_value ? "" : other, name_of(cost.origin),
                          cost.owner == CostOwner::broker ? "cluster" : "pipeline", cost.meaning);
   }
   EXPECT_TRUE(manual.find(table + "\n") != std::string::npos) << "docs/scenario.md should hold:\n" << table;

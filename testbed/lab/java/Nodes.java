@@ -1,5 +1,9 @@
 import java.io.*;
+import java.lang.management.ManagementFactory;
+import java.nio.file.*;
 import java.util.*;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import kafka.tools.StorageTool;
@@ -13,6 +17,7 @@ import org.apache.kafka.common.utils.Utils;
  * addresses, and a properties file for each node.
  *
  * <p>A line of standard input moves leaders, which librdkafka cannot. Its words are TOPIC:PARTITION:LEADER:REPLICAS.
+ * The line "count FILE" writes the brokers' totals of requests, bytes and records to that file.
  */
 public final class Nodes {
   public static void main(String[] arguments) throws Exception {
@@ -50,9 +55,13 @@ public final class Nodes {
     Runtime.getRuntime().halt(1);
   }
 
-  private static void serve(String brokers) throws IOException {
+  private static void serve(String brokers) throws Exception {
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
     for (String line = input.readLine(); line != null; line = input.readLine()) {
+      if (line.startsWith("count ")) {
+        writeCounts(line.substring("count ".length()));
+        continue;
+      }
       try (Admin admin = Admin.create(Map.of("bootstrap.servers", brokers, "request.timeout.ms", "3000"))) {
         moveLeaders(admin, line.trim().split(" "));
         System.out.println("mirrorlab: leaders moved");
@@ -60,6 +69,20 @@ public final class Nodes {
         System.out.println("mirrorlab: failed: leaders did not move: " + error);
       }
     }
+  }
+
+  private static void writeCounts(String file) throws Exception {
+    MBeanServer beans = ManagementFactory.getPlatformMBeanServer();
+    Map<String, Long> counts = new TreeMap<>();
+    for (String type : List.of("kafka.network:type=RequestMetrics", "kafka.server:type=BrokerTopicMetrics")) {
+      for (ObjectName meter : beans.queryNames(new ObjectName(type + ",name=*PerSec,*"), null)) {
+        Map<String, String> tags = meter.getKeyPropertyList();
+        String name = tags.get("name") + " " + tags.getOrDefault("request", tags.getOrDefault("topic", ""));
+        counts.merge(name.trim(), (Long) beans.getAttribute(meter, "Count"), Long::sum);
+      }
+    }
+    Path whole = Files.write(Path.of(file + ".new"), counts.entrySet().stream().map(Object::toString).toList());
+    Files.move(whole, Path.of(file), StandardCopyOption.ATOMIC_MOVE);
   }
 
   /** Only a preferred leader can be elected, so it is put first for a moment. */
