@@ -9,6 +9,7 @@
 
 #include "base/format.hpp"
 #include "base/random.hpp"
+#include "base/zipf.hpp"
 
 namespace mirrorlab::reader {
 namespace {
@@ -17,16 +18,6 @@ using Weights = std::vector<double>;
 
 // Rarer keys than these are so many and so light that they are spread evenly.
 constexpr std::int64_t keys_placed_singly = 100'000;
-
-double zipf(std::int64_t rank, double skew) { return std::pow(static_cast<double>(rank), -skew); }
-
-// The weight of the ranks above `after` up to `last`, as an integral.
-double zipf_tail(std::int64_t after, std::int64_t last, double skew) {
-  const double low = static_cast<double>(after) + 0.5;
-  const double high = static_cast<double>(last) + 0.5;
-  if (std::abs(skew - 1) < 1e-9) return std::log(high / low);
-  return (std::pow(high, 1 - skew) - std::pow(low, 1 - skew)) / (1 - skew);
-}
 
 Weights by_partition(std::size_t partitions, double skew) {
   Weights weights;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "testbed/audit/tally.hpp"
 
 namespace mirrorlab::audit {
 namespace {
@@ -11,34 +12,6 @@ template <typename Items>
 auto& item(Items& items, int index) {
   ensure(index >= 0 && index < std::ssize(items), "the audit is told only of lanes, tasks and topics in its plan");
   return items[static_cast<std::size_t>(index)];
-}
-
-void set_latency(Tally& tally, const Histogram& latency) {
-  if (latency.count() == 0) return;
-  tally.latency_p50 = to_seconds(*latency.quantile(0.5));
-  tally.latency_p99 = to_seconds(*latency.quantile(0.99));
-  tally.latency_max = to_seconds(*latency.max());
-}
-
-void add_lane(Tally& sum, const Tally& lane) {
-  sum.partitions += lane.partitions;
-  sum.produced += lane.produced;
-  sum.delivered += lane.delivered;
-  sum.pending += lane.pending;
-  sum.lost += lane.lost;
-  sum.duplicated += lane.duplicated;
-  sum.reordered += lane.reordered;
-  sum.throughput += lane.throughput;
-  sum.offered += lane.offered;
-  sum.lag_growth += lane.lag_growth;
-  sum.arrivals += lane.arrivals;
-  if (lane.rpo_max > sum.rpo_max) {
-    sum.rpo_max = lane.rpo_max;
-    sum.rpo_max_at = lane.rpo_max_at;
-  }
-  if (lane.time_to_loss && (!sum.time_to_loss || *lane.time_to_loss < *sum.time_to_loss)) {
-    sum.time_to_loss = lane.time_to_loss;
-  }
 }
 
 }  // namespace
@@ -74,7 +47,7 @@ Findings Pipeline::conclude(Instant now, const std::vector<Outstanding>& outstan
     const auto& lane = lanes_[index];
     auto& task = item(findings.tasks, lane.plan().task);
     const auto tally = lane.tally(now, reachable[index], task.lag_is_steady);
-    for (auto* sum : {&findings.total, &task, &item(findings.topics, lane.plan().topic)}) add_lane(*sum, tally);
+    for (auto* sum : {&findings.total, &task, &item(findings.topics, lane.plan().topic)}) add_part(*sum, tally);
   }
 
   for (std::size_t index = 0; index < tasks_.size(); ++index) {
