@@ -74,7 +74,42 @@ constexpr auto spark_metrics = std::to_array<Metric>({
 });
 
 constexpr auto xdr_metrics = std::to_array<Metric>({
-    {"xdr_timelag", Unit::seconds, "The greatest age of the last entry that XDR tried to ship"},
+    {"more_read_threads_help", Unit::flag, "It falls behind, and more xdr-read-threads would raise its rate"},
+    {"unwritten", Unit::count, "Clients' writes that were refused, by stop-writes or for want of a node"},
+    {"xdr_timelag", Unit::seconds, "The greatest age of the oldest entry that XDR had not yet tried to ship"},
+    {"xdr_throughput", Unit::records_per_second,
+     "The most shipped in a second after warmup, by all nodes to all destinations"},
+    {"xdr_read_active_avg_pct", Unit::percent,
+     "The busiest node's mean activity of read threads, between warmup and duration"},
+    {"xdr_read_reqq_used", Unit::count, "The most digests in a node's read request queues"},
+    {"xdr_read_reqq_used_pct", Unit::percent, "The same, of what they hold"},
+    {"xdr_read_txnq_used", Unit::count, "The most local reads in flight on a node"},
+    {"xdr_read_txnq_used_pct", Unit::percent, "The same, of 10,000"},
+    {"xdr_read_respq_used", Unit::count, "The most records on a node that were read and waited to be shipped"},
+    {"xdr_read_latency_avg", Unit::milliseconds, "The peak time of a local read"},
+    {"xdr_read_success", Unit::count, "Local reads"},
+    {"xdr_hotkey_skip", Unit::count, "Digests found in the hot-key cache and skipped"},
+    {"xdr_hotkey_fetch", Unit::count, "Dirty keys shipped when their time in the cache was up"},
+    {"xdr_ship_outstanding_objects", Unit::count, "The most entries that a node had yet to process"},
+    {"xdr_ship_inflight_objects", Unit::count, "The most records unanswered between a node and a destination"},
+    {"xdr_ship_latency_avg", Unit::milliseconds, "The peak of the moving mean time until a destination answers"},
+    {"xdr_ship_success", Unit::count, "Records shipped, counted once for each destination"},
+    {"xdr_ship_bytes", Unit::bytes, "Their size on the wire"},
+    {"xdr_ship_source_error", Unit::count, "Records that timed out"},
+    {"xdr_ship_destination_error", Unit::count, "Records that an overloaded destination refused"},
+    {"dc_ship_idle_avg_pct", Unit::percent,
+     "Records that were throttled between warmup and duration, for the worst node and destination"},
+    {"xdr_active_failed_node_sessions", Unit::count, "The most passes over a log at once for failed nodes"},
+    {"xdr_active_link_down_sessions", Unit::count, "The most window shippers at once on a node"},
+    {"xdr_queue_overflow_error", Unit::count, "Entries dropped before they reached a digest log"},
+    {"dlog_logged", Unit::count, "Entries for clients' writes, on masters and replicas"},
+    {"dlog_relogged", Unit::count, "Entries logged again after a failed ship"},
+    {"dlog_processed_main", Unit::count, "Entries that read threads handled for their own node"},
+    {"dlog_processed_replica", Unit::count, "Those that they handled for a failed node"},
+    {"dlog_processed_link_down", Unit::count, "Those that they handled for a destination that had been down"},
+    {"dlog_used_objects", Unit::count, "The most entries in a digest log"},
+    {"dlog_free_pct", Unit::percent, "The least of a digest log that was free"},
+    {"dlog_overwritten_error", Unit::count, "Entries overwritten before they were reclaimed"},
 });
 
 std::vector<Metric> topic_row_metrics() {
@@ -125,6 +160,8 @@ std::string format_in(MetricUnit unit, double number) {
     case Unit::bytes_per_second: return format_rate(number);
     case Unit::records_per_second: return format_plain(std::round(number * 100) / 100) + " records/s";
     case Unit::share: return format_plain(number * 100) + "%";
+    case Unit::percent: return format_plain(number) + "%";
+    case Unit::milliseconds: return format_seconds(number / 1000);
     default: return format_plain(number);
   }
 }

@@ -8,7 +8,19 @@
 
 namespace mirrorlab {
 
-enum class MetricUnit { count, seconds, bytes, bytes_per_second, records_per_second, share, flag, word };
+// The last two are Aerospike's own units, which its metrics keep.
+enum class MetricUnit {
+  count,
+  seconds,
+  bytes,
+  bytes_per_second,
+  records_per_second,
+  share,
+  flag,
+  word,
+  percent,
+  milliseconds
+};
 // `spark` and `xdr` are what those kinds report beside every pipeline's metrics.
 enum class MetricOwner { pipeline, cluster, topic_row, spark, xdr };
 

@@ -57,6 +57,7 @@ struct XdrCounters {
   Count relogged = 0;
   Count relogged_batches = 0;
   Count overwritten = 0;
+  Count overwritten_unread = 0;  // Those of them that it had yet to ship.
   Count queue_overflows = 0;
   Count processed_main = 0;
   Count processed_replica = 0;
@@ -66,7 +67,7 @@ struct XdrCounters {
   Count reads = 0;
   Count most_reads_in_flight = 0;
   Count restarts = 0;
-  Duration read_threads_active{};     // Summed over the threads.
+  Duration read_threads_active{};      // Summed over the threads.
   std::vector<XdrShipCounters> ships;  // By destination.
 };
 

@@ -169,7 +169,9 @@ class ClusterReader {
 
 void read_clusters(Reading& reading) {
   for (const auto* node : things_in(reading.root, "clusters")) ClusterReader(reading, *node).read();
-  if (reading.clusters.empty()) {
+  const auto needs_kafka = [](const Node* pipeline) { return text_of(*pipeline->find("kind")) != "xdr"; };
+  const auto pipelines = things_in(reading.root, "pipelines");
+  if (reading.clusters.empty() && (pipelines.empty() || std::ranges::any_of(pipelines, needs_kafka))) {
     reading.root.refuse("the scenario has no cluster", "add one, as in clusters: {primary: {site: east, brokers: 3}}");
   }
 }

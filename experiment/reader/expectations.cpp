@@ -100,6 +100,10 @@ Value value_of(const Node& node, MetricUnit unit) {
     case MetricUnit::bytes_per_second: return parsed(node, parse_rate);
     case MetricUnit::records_per_second: return parsed(node, parse_slope);
     case MetricUnit::share: return parsed(node, parse_share);
+    case MetricUnit::percent:
+      return node.text.ends_with('%') ? 100 * parsed(node, parse_share) : parsed(node, parse_number);
+    case MetricUnit::milliseconds:
+      return node.text.ends_with('s') ? 1000 * to_seconds(duration_of(node)) : parsed(node, parse_number);
     case MetricUnit::flag: return flag_of(node);
     case MetricUnit::word: break;
   }

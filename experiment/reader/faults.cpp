@@ -12,7 +12,7 @@
 namespace mirrorlab::reader {
 namespace {
 
-enum class Target { broker, worker, group, partitions, link, load };
+enum class Target { broker, worker, disk, group, partitions, link, load };
 
 struct KindRules {
   FaultKind kind;
@@ -28,7 +28,7 @@ constexpr auto kinds = std::to_array<KindRules>({
     {FaultKind::rolling_restart, Target::group, "down_each"},
     {FaultKind::leader_change, Target::partitions, "propagation"},
     {FaultKind::follower_stall, Target::broker, "for"},
-    {FaultKind::disk_slow, Target::broker, "for factor"},
+    {FaultKind::disk_slow, Target::disk, "for factor"},
     {FaultKind::link_cut, Target::link, "for"},
     {FaultKind::link_degrade, Target::link, "for rtt bandwidth loss"},
     {FaultKind::worker_crash, Target::worker, "for"},
@@ -65,6 +65,10 @@ Words parts_of(const Node& where, std::size_t least, std::size_t most, std::stri
 }
 
 void aim_at_broker(const Scenario& scenario, const Node& where, Fault& fault) {
+  if (scenario.clusters.empty()) {
+    where.refuse("this fault strikes a broker, and the scenario has no cluster",
+                 "use worker_crash, worker_stop or worker_freeze for an Aerospike node");
+  }
   const auto parts = parts_of(where, 2, 2, "cluster/id, as in " + scenario.clusters.front().name + "/1");
   const int cluster = lookup(scenario.clusters, parts[0], where, "cluster");
   fault.cluster = cluster;
@@ -76,6 +80,19 @@ void aim_at_worker(const Scenario& scenario, const Node& where, Fault& fault) {
   const int pipeline = lookup(scenario.pipelines, parts[0], where, "pipeline");
   fault.pipeline = pipeline;
   fault.member = index_in(where, parts[1], 1, scenario.pipelines[pipeline].workers, "worker");
+}
+
+bool is_xdr(const Scenario& scenario, std::optional<int> pipeline) {
+  return pipeline && std::holds_alternative<XdrSpec>(scenario.pipelines[*pipeline].spec);
+}
+
+// A broker's, or that of the digest log on one or all of an xdr pipeline's nodes.
+void aim_at_disk(const Scenario& scenario, const Node& where, Fault& fault) {
+  const auto parts = split(text_of(where), '/');
+  const auto pipeline = index_of(scenario.pipelines, parts.front());
+  if (!is_xdr(scenario, pipeline) && !scenario.clusters.empty()) return aim_at_broker(scenario, where, fault);
+  if (parts.size() > 1) return aim_at_worker(scenario, where, fault);
+  fault.pipeline = lookup(scenario.pipelines, parts.front(), where, "pipeline");
 }
 
 void aim_at_group(const Scenario& scenario, const Node& where, Fault& fault) {
@@ -114,6 +131,7 @@ void aim(Reading& reading, Target target, const Node& where, Fault& fault) {
   switch (target) {
     case Target::broker: aim_at_broker(scenario, where, fault); break;
     case Target::worker: aim_at_worker(scenario, where, fault); break;
+    case Target::disk: aim_at_disk(scenario, where, fault); break;
     case Target::group: aim_at_group(scenario, where, fault); break;
     case Target::partitions: aim_at_partitions(reading, where, fault); break;
     case Target::link: fault.link = lookup(scenario.links, fault.where, where, "link"); break;
@@ -142,6 +160,10 @@ void read_effect(const Reading& reading, const Section& section, Fault& fault) {
     section.node().refuse(section.what() + " changes nothing", "add `rtt`, `bandwidth` or `loss`");
   }
   if (fault.load) {
+    if (is_xdr(reading.scenario, reading.scenario.loads[*fault.load].pipeline)) {
+      section.node().refuse("a large_record tests Kafka's size limits, which an xdr pipeline does not have",
+                            "add a second load with that record_size");
+    }
     const auto& size = section.require("size", "2 MB");
     fault.size = record_size_of(size);
     check_record_fits(reading, reading.scenario.loads[*fault.load], fault.size, size.where);

@@ -7,6 +7,7 @@
 #include "experiment/reader/names.hpp"
 #include "experiment/reader/spread.hpp"
 #include "experiment/reader/topics.hpp"
+#include "experiment/reader/xdr.hpp"
 
 namespace mirrorlab::reader {
 namespace {
@@ -70,21 +71,23 @@ void read_backlog(Reading& reading, const Section& section, Load& load) {
   if (age == nullptr && rate > 0) load.backlog_age = std::min(from_seconds(records / rate), oldest_backlog);
 }
 
-TopicSet read_destination(const Reading& reading, const Node& into, Load& load) {
+// Empty for an xdr pipeline, which has no topics.
+std::optional<TopicSet> read_destination(const Reading& reading, const Node& into, Load& load) {
   const auto name = text_of(into);
   if (name.find('/') != std::string::npos) return lookup_topics(reading, into);
   Words captures;
   for (const auto& pipeline : reading.scenario.pipelines) {
     const auto* cdc = std::get_if<CdcSpec>(&pipeline.spec);
-    if (cdc == nullptr) continue;
+    if (cdc == nullptr && !std::holds_alternative<XdrSpec>(pipeline.spec)) continue;
     if (pipeline.name == name) {
       load.pipeline = index_of(reading.scenario.pipelines, name);
-      return {cdc->to, cdc->topics};
+      if (cdc == nullptr) return std::nullopt;
+      return TopicSet{cdc->to, cdc->topics};
     }
     captures.push_back(pipeline.name);
   }
-  into.refuse(fmt::format("into: '{}' is neither a cluster's topic nor a cdc pipeline", name),
-              suggest(name, captures, "write cluster/topic, or the name of a cdc pipeline"));
+  into.refuse(fmt::format("into: '{}' is neither a cluster's topic nor a cdc or xdr pipeline", name),
+              suggest(name, captures, "write cluster/topic, or the name of a cdc or xdr pipeline"));
 }
 
 void add_load(Reading& reading, Load load, const Location& size_stated_at) {
@@ -103,9 +106,12 @@ void read_load(Reading& reading, const Node& node) {
                         {"into", "rate", "record_size", "steps", "backlog", "backlog_age", "skew", "weights", "keys",
                          "arrivals", "compression_ratio"});
   Load load{.name = node.key};
-  const auto destination = read_destination(reading, section.require("into", "cluster/topic"), load);
-  load.cluster = destination.cluster;
-  load.shares = read_shares(section, reading.scenario.clusters[load.cluster], destination.topics);
+  if (const auto destination = read_destination(reading, section.require("into", "cluster/topic"), load)) {
+    load.cluster = destination->cluster;
+    load.shares = read_shares(section, reading.scenario.clusters[load.cluster], destination->topics);
+  } else {
+    read_keys(reading, section, load);
+  }
   const auto& size = section.require("record_size", "1 kB");
   load.record_size = record_size_of(size);
   load.steps = read_steps(reading, section, load.record_size);

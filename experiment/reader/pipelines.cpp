@@ -7,6 +7,7 @@
 #include "experiment/reader/pipeline_costs.hpp"
 #include "experiment/reader/spark.hpp"
 #include "experiment/reader/topics.hpp"
+#include "experiment/reader/xdr.hpp"
 #include "settings/file_kind.hpp"
 
 namespace mirrorlab::reader {
@@ -19,9 +20,8 @@ std::string kind_in(const Node& node) {
   members_of(node);
   const auto* kind = node.find("kind");
   if (kind == nullptr)
-    node.refuse(fmt::format("pipeline '{}' lacks `kind`", node.key), "add kind: mirror, cdc or spark");
-  if (text_of(*kind) == "xdr") kind->refuse("this release does not model `xdr` pipelines", "use another kind");
-  return word_of(*kind, {"mirror", "cdc", "spark"});
+    node.refuse(fmt::format("pipeline '{}' lacks `kind`", node.key), "add kind: mirror, cdc, spark or xdr");
+  return word_of(*kind, {"mirror", "cdc", "spark", "xdr"});
 }
 
 bool is_mirror(const Node& node) { return kind_in(node) == "mirror"; }
@@ -163,8 +163,10 @@ void read_pipelines(Reading& reading) {
   const auto nodes = things_in(reading.root, "pipelines");
   std::vector<Location> places;
   for (const auto* node : nodes) {
-    pipelines.push_back(kind_in(*node) == "spark" ? read_spark(reading, *node)
-                                                  : read_pipeline(reading, section_for(*node)));
+    const auto kind = kind_in(*node);
+    pipelines.push_back(kind == "spark" ? read_spark(reading, *node)
+                        : kind == "xdr" ? read_xdr(reading, *node)
+                                        : read_pipeline(reading, section_for(*node)));
     places.push_back(node->where);
   }
   wire_mirrors(reading, places);

@@ -6,6 +6,7 @@
 #include "experiment/kinds.hpp"
 #include "experiment/reader/names.hpp"
 #include "experiment/reader/reading.hpp"
+#include "experiment/xdr_source.hpp"
 
 namespace mirrorlab::reader {
 namespace {
@@ -24,6 +25,7 @@ struct Traffic {
 Traffic trace(const Scenario& scenario) {
   Traffic traffic;
   for (const auto& load : scenario.loads) {
+    if (load.cluster < 0) continue;
     for (const auto& share : load.shares) {
       (load.pipeline ? traffic.captured : traffic.loaded).emplace(load.cluster, share.topic);
       traffic.reached.emplace(load.cluster, share.topic);
@@ -125,6 +127,7 @@ bool is_idle(const Scenario& scenario, int pipeline, const Traffic& traffic) {
 }
 
 bool compresses(const Pipeline& pipeline) {
+  if (const auto* xdr = std::get_if<XdrSpec>(&pipeline.spec)) return xdr->source->config.compression_threshold > 0;
   const auto* producer = producer_of(pipeline);
   return producer != nullptr && producer->compression != settings::Compression::none;
 }

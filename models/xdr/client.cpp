@@ -33,7 +33,8 @@ void Client::tend() {
   for (Connection& connection : connections_) {
     const bool overdue = context_.now() >= connection.last_used + tend_period + route_.rtt();
     if (!connection.ready && (!connection.socket.is_open() || overdue)) {
-      connection.socket = sim::connect(context_.world.network, context_.host, context_.windows, destination_.address(), connection);
+      connection.socket =
+          sim::connect(context_.world.network, context_.host, context_.windows, destination_.address(), connection);
       connection.last_used = context_.now();
     }
     if (connected_ == 0) break;
@@ -59,7 +60,8 @@ void Client::close(Connection& connection) {
 void Client::drop(Connection& connection) {
   close(connection);
   for (Flight& flight : flights_) {
-    if (flight.shipment && flight.connection == &connection) fail(flight, counters_.source_errors, "AEROSPIKE_ERR_TIMEOUT");
+    if (flight.shipment && flight.connection == &connection)
+      fail(flight, counters_.source_errors, "AEROSPIKE_ERR_TIMEOUT");
   }
   tidy_up();
 }
@@ -86,7 +88,8 @@ void Client::send(const std::shared_ptr<Shipment>& shipment) {
 }
 
 void Client::transmit() {
-  for (next_to_transmit_ = std::max(next_to_transmit_, first_id_); next_to_transmit_ < first_id_ + std::ssize(flights_); ++next_to_transmit_) {
+  for (next_to_transmit_ = std::max(next_to_transmit_, first_id_); next_to_transmit_ < first_id_ + std::ssize(flights_);
+       ++next_to_transmit_) {
     Flight& flight = flights_[next_to_transmit_ - first_id_];
     flight.connection = next_connection();
     if (flight.connection == nullptr) return;
@@ -121,7 +124,8 @@ void Client::fail(Flight& flight, Count& errors, std::string_view error) {
   throttle_.failed(shipment->batch.count);
   errors += shipment->batch.count;
   context_.world.journal.sample("ship_error", context_.name, [&] {
-    return fmt::format("{} from {} for {}; dlog_relogged rises and XDR throttles", error, destination_.spec().name, counted(shipment->batch.count, "record"));
+    return fmt::format("{} from {} for {}; dlog_relogged rises and XDR throttles", error, destination_.spec().name,
+                       counted(shipment->batch.count, "record"));
   });
   hooks_.failed(*shipment);
 }

@@ -15,7 +15,9 @@ class Client {
 
   Client(Context& context, int destination, Hooks hooks);
 
-  [[nodiscard]] Throttle::Allowance allowance(double record_size) const { return throttle_.allowance(context_.now(), route_.rtt(), record_size); }
+  [[nodiscard]] Throttle::Allowance allowance(double record_size) const {
+    return throttle_.allowance(context_.now(), route_.rtt(), record_size);
+  }
   void send(const std::shared_ptr<Shipment>& shipment);
   // Closes every connection and forgets what is in flight. It goes on trying to connect.
   void give_up();
@@ -32,7 +34,9 @@ class Client {
   struct Connection final : sim::SocketHandler {
     explicit Connection(Client& owner) : client(owner) {}
     void on_connected() override { client.on_connected(*this); }
-    void on_message(std::unique_ptr<sim::Message> message) override { client.on_answer(static_cast<const Answer&>(*message)); }
+    void on_message(std::unique_ptr<sim::Message> message) override {
+      client.on_answer(static_cast<const Answer&>(*message));
+    }
     void on_closed() override { client.drop(*this); }
 
     Client& client;

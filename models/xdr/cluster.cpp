@@ -22,7 +22,8 @@ bool takes_nodes_away(const Scenario& scenario, const Fault& fault, const Pipeli
 
 Keyspace keyspace_of(const Scenario& scenario, const Pipeline& pipeline) {
   // Who would inherit a key matters only if a node goes, and each further heir multiplies the streams.
-  const bool nodes_go = std::ranges::any_of(scenario.faults, [&](const Fault& fault) { return takes_nodes_away(scenario, fault, pipeline); });
+  const bool nodes_go = std::ranges::any_of(
+      scenario.faults, [&](const Fault& fault) { return takes_nodes_away(scenario, fault, pipeline); });
   Keyspace keyspace({.nodes = pipeline.workers,
                      .heirs = nodes_go ? std::clamp(pipeline.workers - 1, 1, XdrSource::most_heirs) : 1,
                      .threads = static_cast<int>(source_of(pipeline).config.read_threads)});
@@ -34,7 +35,8 @@ Keyspace keyspace_of(const Scenario& scenario, const Pipeline& pipeline) {
   return keyspace;
 }
 
-Cluster::Cluster(models::World& world, const Scenario& scenario, const Pipeline& pipeline, Keyspace& keyspace, WriteRecorder& recorder)
+Cluster::Cluster(models::World& world, const Scenario& scenario, const Pipeline& pipeline, Keyspace& keyspace,
+                 WriteRecorder& recorder)
     : world_(world),
       source_(source_of(pipeline)),
       name_(pipeline.name),
@@ -47,7 +49,8 @@ Cluster::Cluster(models::World& world, const Scenario& scenario, const Pipeline&
     destinations_.emplace_back(world.network, source_, number, windows, recorder);
   }
   for (int node = 0; node < pipeline.workers; ++node) {
-    nodes_.emplace_back(Context{world, source_, keyspace, destinations_, world.add_host(pipeline.site, pipeline.host), windows, fmt::format("{}/{}", name_, node + 1)},
+    nodes_.emplace_back(Context{world, source_, keyspace, destinations_, world.add_host(pipeline.site, pipeline.host),
+                                windows, fmt::format("{}/{}", name_, node + 1)},
                         recorder, source_.replication_factor == 1);
   }
   for (const Fault& fault : scenario.faults) {
@@ -61,7 +64,7 @@ void Cluster::start() {
   timer_.set_after(beat_period);
 }
 
-void Cluster::write(int load, Count count, Instant first, Instant last) {
+void Cluster::write(const Load& load, Count count, Instant first, Instant last) {
   review_members();
   std::vector<std::vector<Digests>> digests(nodes_.size());
   keyspace_.offer(load, count, [&](const Keyspace::Shard& shard, Count offered) {
@@ -69,13 +72,17 @@ void Cluster::write(int load, Count count, Instant first, Instant last) {
     if (holders.empty() || nodes_[holders.front()].stops_writes()) {
       refused_ += offered;
       world_.journal.sample("writes_refused", holders.empty() ? name_ : nodes_[holders.front()].name(), [&] {
-        return holders.empty() ? "No node is up to take clients' writes" : "stop_writes: dlog_free_pct is under xdr-min-digestlog-free-pct, so clients' writes fail";
+        return holders.empty()
+                   ? "No node is up to take clients' writes"
+                   : "stop_writes: dlog_free_pct is under xdr-min-digestlog-free-pct, so clients' writes fail";
       });
       return;
     }
-    const Interval writes = keyspace_.accept(shard, offered, [&](int stream, Count own) { recorder_.written(world_.now(), stream, own, first, last); });
+    const Interval writes = keyspace_.accept(
+        shard, offered, [&](int stream, Count own) { recorder_.written(world_.now(), stream, own, first, last); });
     for (const int node : holders) {
-      digests[node].push_back({shard.branch, writes, node == holders.front() ? Digests::Role::master : Digests::Role::replica, &holders});
+      digests[node].push_back(
+          {shard.branch, writes, node == holders.front() ? Digests::Role::master : Digests::Role::replica, &holders});
     }
   });
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
@@ -96,7 +103,8 @@ void Cluster::review_members() {
   if (!changed) return;
   // A node that comes back may hold the only entries of one that went meanwhile, so any change starts this anew.
   for (Standing& standing : standings_) {
-    standing.fails_at = standing.present ? never : std::min(standing.fails_at, world_.now() + source_.assumptions.failover_delay);
+    standing.fails_at =
+        standing.present ? never : std::min(standing.fails_at, world_.now() + source_.assumptions.failover_delay);
   }
   holders_.clear();
   for (int succession = 0; succession < keyspace_.successions(); ++succession) {
@@ -109,7 +117,8 @@ void Cluster::review_members() {
 
 void Cluster::beat() {
   review_members();
-  if (std::ranges::any_of(standings_, [&](const Standing& standing) { return standing.fails_at <= world_.now(); })) fail_over();
+  if (std::ranges::any_of(standings_, [&](const Standing& standing) { return standing.fails_at <= world_.now(); }))
+    fail_over();
   if (world_.now() >= next_reclaim_) reclaim();
   timer_.set_after(beat_period);
 }
@@ -143,7 +152,8 @@ void Cluster::fail_over() {
     const Count adopted = nodes_[node].is_present() ? nodes_[node].adopt(from, falls_to(node)) : 0;
     if (adopted == 0) continue;
     world_.journal.record("failed_node_shipping", nodes_[node].name(),
-        fmt::format("Ships {} of a failed node from its own digest log: dlog_processed_replica rises", counted(adopted, "write")));
+                          fmt::format("Ships {} of a failed node from its own digest log: dlog_processed_replica rises",
+                                      counted(adopted, "write")));
   }
 }
 
@@ -151,7 +161,8 @@ void Cluster::reclaim() {
   next_reclaim_ += settings::aerospike::reclaim_period;
   Instant shipped_until = world_.now();
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
-    if (standings_[node].present || standings_[node].fails_at != never) shipped_until = std::min(shipped_until, nodes_[node].last_ship_time());
+    if (standings_[node].present || standings_[node].fails_at != never)
+      shipped_until = std::min(shipped_until, nodes_[node].last_ship_time());
   }
   for (Node& node : nodes_) {
     if (node.is_present()) node.reclaim(shipped_until);
@@ -161,7 +172,8 @@ void Cluster::reclaim() {
 bool Cluster::has_work() const {
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
     const Standing& standing = standings_[node];
-    if (nodes_[node].has_work() || standing.present != nodes_[node].is_present() || standing.fails_at != never) return true;
+    if (nodes_[node].has_work() || standing.present != nodes_[node].is_present() || standing.fails_at != never)
+      return true;
   }
   return false;
 }

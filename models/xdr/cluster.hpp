@@ -11,17 +11,18 @@ struct Scenario;
 
 namespace mirrorlab::xdr {
 
-// The keys of the loads that go into this pipeline, which get their numbers in the scenario's order.
+// The keys of the loads that go into this pipeline.
 Keyspace keyspace_of(const Scenario& scenario, const Pipeline& pipeline);
 
 // An Aerospike cluster: which nodes take a write, who ships for a node that has failed, and when logs are reclaimed.
 class Cluster {
  public:
-  Cluster(models::World& world, const Scenario& scenario, const Pipeline& pipeline, Keyspace& keyspace, WriteRecorder& recorder);
+  Cluster(models::World& world, const Scenario& scenario, const Pipeline& pipeline, Keyspace& keyspace,
+          WriteRecorder& recorder);
 
   void start();
   // At even steps from `first` to `last`. Those before start() are a backlog.
-  void write(int load, Count count, Instant first, Instant last);
+  void write(const Load& load, Count count, Instant first, Instant last);
 
   [[nodiscard]] std::deque<Node>& nodes() { return nodes_; }
   [[nodiscard]] const std::deque<Node>& nodes() const { return nodes_; }
@@ -35,7 +36,7 @@ class Cluster {
   // As the others see a node.
   struct Standing {
     bool present = true;
-    Instant fails_at = never;  // Its keys move at once, and survivors ship for it from then.
+    Instant fails_at = never;   // Its keys move at once, and survivors ship for it from then.
     Instant gone_from = never;  // For good, by the scenario's faults.
   };
 

@@ -13,11 +13,14 @@ constexpr Bytes answer_size = 30;
 
 class Destination::Session final : public sim::SocketHandler {
  public:
-  Session(Destination& owner, std::int64_t id, sim::Socket accepted) : socket(std::move(accepted)), owner_(owner), id_(id) {
+  Session(Destination& owner, std::int64_t id, sim::Socket accepted)
+      : socket(std::move(accepted)), owner_(owner), id_(id) {
     socket.attach(*this);
   }
 
-  void on_message(std::unique_ptr<sim::Message> message) override { owner_.receive(id_, static_cast<const Put&>(*message)); }
+  void on_message(std::unique_ptr<sim::Message> message) override {
+    owner_.receive(id_, static_cast<const Put&>(*message));
+  }
   void on_closed() override { owner_.sessions_.erase(std::int64_t{id_}); }
 
   sim::Socket socket;
@@ -27,7 +30,8 @@ class Destination::Session final : public sim::SocketHandler {
   std::int64_t id_;
 };
 
-Destination::Destination(sim::Network& network, const XdrSource& source, int number, sim::Windows windows, WriteRecorder& recorder)
+Destination::Destination(sim::Network& network, const XdrSource& source, int number, sim::Windows windows,
+                         WriteRecorder& recorder)
     : loop_(network.loop()),
       spec_(source.destinations[number]),
       number_(number),

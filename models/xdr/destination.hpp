@@ -30,7 +30,8 @@ struct Answer final : sim::Message {
 // A remote cluster: one queue, served at its capacity.
 class Destination {
  public:
-  Destination(sim::Network& network, const XdrSource& source, int number, sim::Windows windows, WriteRecorder& recorder);
+  Destination(sim::Network& network, const XdrSource& source, int number, sim::Windows windows,
+              WriteRecorder& recorder);
   ~Destination();
 
   [[nodiscard]] const XdrDestination& spec() const { return spec_; }

@@ -43,7 +43,8 @@ void DigestLog::Page::absorb(const Page& next) {
   newest = next.newest;
   for (const Digests& more : next.digests) {
     const auto before = std::ranges::find_if(digests, [&](const Digests& each) {
-      return each.branch == more.branch && each.writes.end == more.writes.first && each.role == more.role && each.holders == more.holders;
+      return each.branch == more.branch && each.writes.end == more.writes.first && each.role == more.role &&
+             each.holders == more.holders;
     });
     if (before == digests.end()) {
       digests.push_back(more);
@@ -61,7 +62,8 @@ void DigestLog::append(std::vector<Digests> digests, Instant oldest, Instant new
   for (const Digests& each : page.digests) page.positions.end += each.writes.size();
   // What was written before the run began is on disk already.
   const bool is_backlog = newest <= Instant{} && flushed_ == end_;
-  if (const Position limit = flushed_ + settings::aerospike::write_queue_entries; page.positions.end > limit && !is_backlog) {
+  if (const Position limit = flushed_ + settings::aerospike::write_queue_entries;
+      page.positions.end > limit && !is_backlog) {
     std::vector<Digests> fitting;
     page.read({end_, limit}, [&](const Digests& each, Instant /*stamp*/) { fitting.push_back(each); });
     page.read({limit, page.positions.end}, on_dropped_);
@@ -141,8 +143,9 @@ void DigestLog::coarsen(std::span<const Position> marks) {
     Page& page = pages_[kept];
     const Interval both{page.positions.first, pages_[next].positions.end};
     const auto is_within = [&](Position mark) { return both.first < mark && mark < both.end; };
-    if (both.end <= flushed_ && pages_[next].newest - page.oldest < longest_page && page.digests.size() < most_parts_a_page &&
-        !is_within(start_) && !is_within(kept_from_) && std::ranges::none_of(marks, is_within)) {
+    if (both.end <= flushed_ && pages_[next].newest - page.oldest < longest_page &&
+        page.digests.size() < most_parts_a_page && !is_within(start_) && !is_within(kept_from_) &&
+        std::ranges::none_of(marks, is_within)) {
       page.absorb(pages_[next]);
     } else if (++kept != next) {
       pages_[kept] = std::move(pages_[next]);

@@ -40,7 +40,7 @@ std::vector<Band> bands_of(const Load& load, double writes) {
 
 }  // namespace
 
-int Keyspace::add_load(const Load& load, double writes) {
+void Keyspace::add_load(const Load& load, double writes) {
   const int places = successions() * layout_.threads;
   std::vector<std::vector<Weighted>> by_succession(successions());
   Random hashes(0, load.name);  // A key's hash belongs to the key, so the run's seed does not move it.
@@ -64,8 +64,7 @@ int Keyspace::add_load(const Load& load, double writes) {
   }
   // A root counts what is offered and a shard what it accepts, so one branch cannot be both.
   const int all = join(shards).branch;
-  roots_.push_back(add_branch({.left = all, .right = all, .left_share = std::int64_t{1} << 32}));
-  return static_cast<int>(roots_.size()) - 1;
+  roots_[&load] = add_branch({.left = all, .right = all, .left_share = std::int64_t{1} << 32});
 }
 
 std::vector<int> Keyspace::succession(int number) const {

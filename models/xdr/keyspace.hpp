@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -29,8 +30,8 @@ class Keyspace {
 
   explicit Keyspace(Layout layout) : layout_(layout) {}
 
-  // Returns the load's number. `writes` is about how many it will make.
-  int add_load(const Load& load, double writes);
+  // `writes` is about how many it will make.
+  void add_load(const Load& load, double writes);
 
   [[nodiscard]] const std::vector<KeyStream>& streams() const { return streams_; }
   [[nodiscard]] int thread_of(int stream) const { return leaves_[stream].thread; }
@@ -41,9 +42,10 @@ class Keyspace {
 
   // Deals a load's next writes out, calling `visit(shard, count)`.
   template <typename Visit>
-  void offer(int load, Count count, const Visit& visit) {
+  void offer(const Load& load, Count count, const Visit& visit) {
+    const int root = roots_.at(&load);
     const auto is_shard = [](const Branch& branch) { return branch.succession >= 0; };
-    descend(roots_[load], take(roots_[load], count), is_shard, [&](int branch, Interval writes) {
+    descend(root, take(root, count), is_shard, [&](int branch, Interval writes) {
       visit(Shard{branch, branches_[branch].succession}, writes.size());
     });
   }
@@ -119,7 +121,7 @@ class Keyspace {
 
   Layout layout_;
   std::vector<Branch> branches_;
-  std::vector<int> roots_;
+  std::map<const Load*, int> roots_;
   std::vector<KeyStream> streams_;
   std::vector<Leaf> leaves_;
 };

@@ -77,7 +77,8 @@ void LocalReads::finish() {
     fetching_.pop_front();
     Batch read{.targets = job.batch.targets};
     for (const Versions& wanted : job.batch.records) {
-      context_.keyspace.read(wanted.stream, wanted.keys, [&](const Versions& found) { read.add(found, job.batch.stamp); });
+      context_.keyspace.read(wanted.stream, wanted.keys,
+                             [&](const Versions& found) { read.add(found, job.batch.stamp); });
     }
     in_flight_ -= read.count;
     context_.counters.reads += read.count;

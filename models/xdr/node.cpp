@@ -13,12 +13,18 @@ Node::Node(Context context, WriteRecorder& recorder, bool is_sole_copy)
     : context_(std::move(context)),
       recorder_(recorder),
       is_sole_copy_(is_sole_copy),
-      log_(context_.source.digestlog_entries(),
+      log_(
+          context_.source.digestlog_entries(),
           [this](const Digests& digests, Instant /*stamp*/) {
-            lose(digests, context_.counters.queue_overflows, "queue_overflow", "Ran out of queue space: the digest log's disk is too slow, and xdr_queue_overflow_error rises");
+            lose(digests, context_.counters.queue_overflows, "queue_overflow",
+                 "Ran out of queue space: the digest log's disk is too slow, and xdr_queue_overflow_error rises");
           },
-          [this](const Digests& digests, Instant /*stamp*/) {
-            lose(digests, context_.counters.overwritten, "log_overwritten", "The digest log is full and overwrites its oldest entries: dlog_overwritten_error rises");
+          [this](const Digests& digests, Instant stamp) {
+            const bool unread =
+                digests.role != Digests::Role::replica && (!process_ || process_->has_yet_to_read(stamp));
+            if (unread) context_.counters.overwritten_unread += digests.writes.size();
+            lose(digests, context_.counters.overwritten, "log_overwritten",
+                 "The digest log is full and overwrites its oldest entries: dlog_overwritten_error rises");
           }) {
   context_.counters.ships.resize(context_.destinations.size());
 }
@@ -45,14 +51,17 @@ void Node::restart() {
   ++context_.counters.restarts;
   const Position from = log_.rewind(shipped_until_ - settings::aerospike::restart_replay);
   process_ = std::make_unique<Process>(context_, log_, from);
-  context_.world.journal.record("log_replayed", name(),
-      fmt::format("XDR resumes {} before its last ship time, and replays {} entries of the digest log", format_duration(settings::aerospike::restart_replay), format_count(log_.end() - from)));
+  context_.world.journal.record(
+      "log_replayed", name(),
+      fmt::format("XDR resumes {} before its last ship time, and replays {} entries of the digest log",
+                  format_duration(settings::aerospike::restart_replay), format_count(log_.end() - from)));
 }
 
 void Node::write_off() {
   written_off_ = true;
   if (!is_sole_copy_) return;
-  log_.read({log_.position_of(last_ship_time()), log_.end()}, [this](const Digests& digests, Instant /*stamp*/) { abandon(digests); });
+  log_.read({log_.position_of(last_ship_time()), log_.end()},
+            [this](const Digests& digests, Instant /*stamp*/) { abandon(digests); });
 }
 
 bool Node::stops_writes() const {
@@ -86,7 +95,8 @@ void Node::reclaim(Instant shipped_until) {
 
 void Node::abandon(const Digests& digests) {
   if (digests.role == Digests::Role::replica) return;
-  context_.keyspace.split(digests.branch, digests.writes, [this](int stream, Interval writes) { recorder_.abandoned(context_.now(), stream, writes); });
+  context_.keyspace.split(digests.branch, digests.writes,
+                          [this](int stream, Interval writes) { recorder_.abandoned(context_.now(), stream, writes); });
 }
 
 void Node::lose(const Digests& digests, Count& counter, std::string_view event, std::string_view message) {
@@ -95,7 +105,9 @@ void Node::lose(const Digests& digests, Count& counter, std::string_view event, 
   abandon(digests);
 }
 
-Instant Node::last_ship_time() const { return process_ ? std::min(context_.now(), process_->last_ship_time()) : shipped_until_; }
+Instant Node::last_ship_time() const {
+  return process_ ? std::min(context_.now(), process_->last_ship_time()) : shipped_until_;
+}
 
 bool Node::has_work() const { return is_present() && process_->has_work(); }
 

@@ -17,7 +17,8 @@ Owed lowering(Instant& oldest) {
 
 }  // namespace
 
-void show_entries(const Context& context, const DigestLog& log, Interval positions, const Owed& owed, const DigestLog::Filter& also) {
+void show_entries(const Context& context, const DigestLog& log, Interval positions, const Owed& owed,
+                  const DigestLog::Filter& also) {
   log.read(positions, [&](const Digests& digests, Instant stamp) {
     if (digests.role == Role::replica && !(also && also(digests, stamp))) return;
     context.keyspace.split(digests.branch, digests.writes, [&](int stream, Interval writes) {
@@ -33,18 +34,21 @@ Process::Process(Context& context, DigestLog& log, Position from)
       shipper_(context, {.has_room = [this] { resume(); },
                          .relog = [this](const Batch& batch) { relog(batch); },
                          .is_back = [this](int destination, Instant missed) { ship_window(destination, missed); }}),
-      reads_(context, [this](Batch batch) {
+      reads_(context,
+             [this](Batch batch) {
                shipper_.push(std::move(batch));
                resume_timer_.set_now();
              }),
       reader_(context.host.cpu, [this] { hand_over(); }),
-      flush_timer_(context.host.gate, [this] {
+      flush_timer_(context.host.gate,
+                   [this] {
                      log_.flush(flushing_to_);
                      write();
                      read();
                    }),
       resume_timer_(context.host.gate, [this] { resume(); }) {
-  while (std::ssize(threads_) < context.source.config.read_threads) threads_.emplace_back(context, reads_, shipper_, [this] { read(); });
+  while (std::ssize(threads_) < context.source.config.read_threads)
+    threads_.emplace_back(context, reads_, shipper_, [this] { read(); });
   write();
 }
 
@@ -63,7 +67,8 @@ void Process::write() {
 // One full queue stalls the reader for all. Sessions take turns.
 void Process::read() {
   if (reader_.busy() || !context_.source.config.shipping_enabled || !shipper_.has_booted()) return;
-  std::erase_if(sessions_, [&](const Session& each) { return each.kind != Session::Kind::main && unread(each).size() == 0; });
+  std::erase_if(sessions_,
+                [&](const Session& each) { return each.kind != Session::Kind::main && unread(each).size() == 0; });
   if (unread() == 0 || std::ranges::any_of(threads_, &ReadThread::is_full)) return;
   while (unread(sessions_[++turn_ % sessions_.size()]).size() == 0) {
   }
@@ -73,7 +78,8 @@ void Process::read() {
   positions.end = std::min(positions.end, positions.first + most);
   session.positions.first = positions.end;
   log_.read(positions, [&](const Digests& digests, Instant stamp) {
-    if (digests.role == Role::replica || (session.kind == Session::Kind::failed_node && digests.role != Role::adopted)) return;
+    if (digests.role == Role::replica || (session.kind == Session::Kind::failed_node && digests.role != Role::adopted))
+      return;
     auto counter = digests.role == Role::adopted ? &XdrCounters::processed_replica : &XdrCounters::processed_main;
     if (session.kind == Session::Kind::link_down) counter = &XdrCounters::processed_link_down;
     context_.keyspace.split(digests.branch, digests.writes, [&](int stream, Interval writes) {
@@ -111,10 +117,13 @@ void Process::relog(const Batch& batch) {
 }
 
 void Process::ship_window(int destination, Instant from) {
-  const Session session{Session::Kind::link_down, {log_.position_of(from), sessions_.front().positions.first}, only(destination)};
+  const Session session{
+      Session::Kind::link_down, {log_.position_of(from), sessions_.front().positions.first}, only(destination)};
   sessions_.push_back(session);
-  context_.world.journal.record("link_up", context_.name,
-      fmt::format("dc_state of {} is CLUSTER_WINDOW_SHIP: a window shipper replays {} entries of the digest log", context_.destinations[destination].spec().name, format_count(unread(session).size())));
+  context_.world.journal.record(
+      "link_up", context_.name,
+      fmt::format("dc_state of {} is CLUSTER_WINDOW_SHIP: a window shipper replays {} entries of the digest log",
+                  context_.destinations[destination].spec().name, format_count(unread(session).size())));
 }
 
 void Process::ship_adopted(Instant from) {
@@ -156,11 +165,16 @@ void Process::show_unsent(const Owed& owed) const {
   shipper_.show_unsent(owed);
 }
 
-Instant Process::oldest_unsent() const {
+Instant Process::oldest_unread() const {
   Instant oldest = std::min(shipper_.missed_from(), log_.stamp_at(log_.flushed()));
   for (const Session& session : sessions_) {
     if (unread(session).size() > 0) oldest = std::min(oldest, log_.stamp_at(unread(session).first));
   }
+  return oldest;
+}
+
+Instant Process::oldest_unsent() const {
+  Instant oldest = oldest_unread();
   show_unsent(lowering(oldest));
   return oldest;
 }

@@ -17,6 +17,7 @@ class Process {
   [[nodiscard]] bool has_work() const;
   // Everything logged before this has reached every destination. `never` if all has.
   [[nodiscard]] Instant last_ship_time() const;
+  [[nodiscard]] bool has_yet_to_read(Instant stamp) const { return stamp >= oldest_unread(); }
   // Places in the log that must keep their meaning.
   [[nodiscard]] std::vector<Position> marks() const;
   [[nodiscard]] Count backlog() const;
@@ -45,6 +46,7 @@ class Process {
   [[nodiscard]] Count unread() const;
   [[nodiscard]] Count queued() const;
   [[nodiscard]] Count missed() const;
+  [[nodiscard]] Instant oldest_unread() const;
   [[nodiscard]] Instant oldest_unsent() const;
   [[nodiscard]] XdrLimit limit_of_threads() const;
   void show_unsent(const Owed& owed) const;
@@ -65,6 +67,7 @@ class Process {
 };
 
 // Shows the keys of those entries that a node has to ship, or that pass `also`.
-void show_entries(const Context& context, const DigestLog& log, Interval positions, const Owed& owed, const DigestLog::Filter& also = {});
+void show_entries(const Context& context, const DigestLog& log, Interval positions, const Owed& owed,
+                  const DigestLog::Filter& also = {});
 
 }  // namespace mirrorlab::xdr

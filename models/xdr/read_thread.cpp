@@ -10,7 +10,9 @@ constexpr Duration longest_batch = 2ms;
 constexpr Count most_reads_a_batch = 256;
 constexpr Count most_skips_a_batch = 100'000;
 
-Count fitting_a_batch(Duration cost, Count most) { return std::clamp<Count>(longest_batch / std::max(cost, 1ns), 1, most); }
+Count fitting_a_batch(Duration cost, Count most) {
+  return std::clamp<Count>(longest_batch / std::max(cost, 1ns), 1, most);
+}
 
 }  // namespace
 
@@ -31,7 +33,8 @@ void ReadThread::push(const Request& request) {
 void ReadThread::resume() {
   if (is_busy() || shipper_.is_backed_up() || reads_.room() == 0) return;
   const XdrSource& source = context_.source;
-  const Duration typical = queue_.empty() ? source.costs.record : source.thread_time(context_.stream(queue_.front().stream).record_size);
+  const Duration typical =
+      queue_.empty() ? source.costs.record : source.thread_time(context_.stream(queue_.front().stream).record_size);
   const Count most_reads = std::min(reads_.room(), fitting_a_batch(typical, most_reads_a_batch));
   const Count most_skips = fitting_a_batch(source.costs.skip, most_skips_a_batch);
 

@@ -67,10 +67,14 @@ void Shipper::review_links() {
 void Shipper::mark_down(int destination) {
   Lane& lane = lanes_[destination];
   lane.down = true;
-  lane.client->show_owed([&](int /*stream*/, Interval /*keys*/, Instant stamp) { lane.missed_from = std::min(lane.missed_from, stamp); });
+  lane.client->show_owed(
+      [&](int /*stream*/, Interval /*keys*/, Instant stamp) { lane.missed_from = std::min(lane.missed_from, stamp); });
   lane.client->give_up();
   context_.world.journal.record("link_down", context_.name,
-      fmt::format("dc_state of {} is CLUSTER_DOWN after {} with no answer; the others go on, and the digest log is not reclaimed", context_.destinations[destination].spec().name, format_duration(settings::aerospike::link_down_grace)));
+                                fmt::format("dc_state of {} is CLUSTER_DOWN after {} with no answer; the others go on, "
+                                            "and the digest log is not reclaimed",
+                                            context_.destinations[destination].spec().name,
+                                            format_duration(settings::aerospike::link_down_grace)));
 }
 
 bool Shipper::ship_next() {
@@ -143,7 +147,8 @@ XdrHoldup Shipper::blockage() const {
 }
 
 XdrHoldup Shipper::slowest() const {
-  const auto lane = std::ranges::max_element(lanes_, {}, [](const Lane& each) { return each.client->throttle().in_flight(); });
+  const auto lane =
+      std::ranges::max_element(lanes_, {}, [](const Lane& each) { return each.client->throttle().in_flight(); });
   return {lane->client->obstacle(), static_cast<int>(lane - lanes_.begin())};
 }
 
@@ -164,7 +169,8 @@ void Shipper::show_in_flight(const Owed& owed) const {
 void Shipper::fill(XdrGauges& gauges) const {
   gauges.responses = queued_;
   gauges.ships_in_flight = in_flight();
-  for (const Lane& lane : lanes_) gauges.ship_latency = std::max(gauges.ship_latency, lane.client->throttle().latency());
+  for (const Lane& lane : lanes_)
+    gauges.ship_latency = std::max(gauges.ship_latency, lane.client->throttle().latency());
 }
 
 }  // namespace mirrorlab::xdr

@@ -37,7 +37,8 @@ void Throttle::sent(Instant now, Duration rtt, Count records, Bytes size) {
   in_flight_ += records;
   const Count rate = source_.config.max_ship_throughput;
   const Duration by_count = rate > 0 ? from_seconds(ratio(records, rate)) : Duration{};
-  const Duration by_size = source_.max_ship_bandwidth() > 0 ? transfer_time(size, source_.max_ship_bandwidth()) : Duration{};
+  const Duration by_size =
+      source_.max_ship_bandwidth() > 0 ? transfer_time(size, source_.max_ship_bandwidth()) : Duration{};
   paced_by_ = by_size > by_count ? XdrLimit::bandwidth_cap : XdrLimit::throughput_cap;
   paced_until_ = std::max(paced_until_, now - portion_time(rtt)) + std::max(by_count, by_size);
 }

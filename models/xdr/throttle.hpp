@@ -14,7 +14,8 @@ class Throttle {
     Instant until = never;            // When time alone will allow more.
   };
 
-  explicit Throttle(const XdrSource& source) : source_(source), window_(static_cast<double>(source.assumptions.first_in_flight)) {}
+  explicit Throttle(const XdrSource& source)
+      : source_(source), window_(static_cast<double>(source.assumptions.first_in_flight)) {}
 
   [[nodiscard]] Allowance allowance(Instant now, Duration rtt, double record_size) const;
   [[nodiscard]] Count in_flight() const { return in_flight_; }

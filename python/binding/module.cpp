@@ -199,6 +199,8 @@ std::string unit_of(const std::string& path) {
     case MetricUnit::bytes_per_second: return "B/s";
     case MetricUnit::records_per_second: return "records/s";
     case MetricUnit::share: return "share";
+    case MetricUnit::percent: return "%";
+    case MetricUnit::milliseconds: return "ms";
     default: return "";
   }
 }

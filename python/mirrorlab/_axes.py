@@ -12,7 +12,15 @@ if TYPE_CHECKING:
 GOOD, BAD, FAINT = "#2b7bba", "#d95f02", "#d9d9d9"
 
 # A metric of each unit, for the sake of its formatter.
-EXAMPLES = {"s": "rpo_max", "B": "memory_peak", "B/s": "throughput", "records/s": "lag_growth", "share": "cpu_peak"}
+EXAMPLES = {
+    "s": "rpo_max",
+    "B": "memory_peak",
+    "B/s": "throughput",
+    "records/s": "lag_growth",
+    "share": "cpu_peak",
+    "%": "dlog_free_pct",
+    "ms": "xdr_ship_latency_avg",
+}
 
 
 def literal(text: object) -> str:

@@ -55,7 +55,10 @@ class Parser {
     if (skipped_depth_ > 0) return skip(line);
     if (line.key == "}") return close(line);
     if (line.key == "{") return take_lone_brace(line);
-    if (has_placeholder(line.key) || line.key.starts_with("$(")) return skip(line);
+    if (has_placeholder(line.key) || line.key.starts_with("$(")) {
+      conf_.has_placeholder_lines = true;
+      return skip(line);
+    }
     const Key* key = find_key(open_.back().path, line.key, conf_.version);
     if (key == nullptr) key = climb_to_block_of(line);
     if (key == nullptr) {
@@ -207,18 +210,6 @@ void put_in_each(Directive& block, std::string_view path, const Directive& direc
 }
 
 }  // namespace
-
-bool looks_like_conf(std::string_view bytes) {
-  if (bytes.starts_with(byte_order_mark)) bytes.remove_prefix(byte_order_mark.size());
-  return std::ranges::any_of(split(bytes, '\n'), [](const std::string& line) {
-    const auto brace = line.find('{');
-    const auto words = words_of(std::string_view(line).substr(0, std::min(brace, line.find('#'))));
-    const Key* key = words.empty() ? nullptr : find_key("", words.front(), newest_modelled);
-    if (key == nullptr) return false;
-    if (brace == std::string::npos) return words.size() == 1 && key->name == "xdr";
-    return words.size() == (key->form == Form::named_block ? 2 : 1);
-  });
-}
 
 Conf read_conf(std::string_view bytes, const std::string& file, std::optional<Version> version) {
   Conf best = Parser(bytes, file, version.value_or(newest_modelled)).result();

@@ -54,12 +54,10 @@ struct Directive {
 struct Conf {
   Version version;
   bool has_new_xdr = false;  // It has a `dc` block, as from 5.0.
+  bool has_placeholder_lines = false;
   Directive top;
   std::vector<Problem> problems;  // In the order of their lines.
 };
-
-// Whether a line opens one of the blocks that the file is made of.
-bool looks_like_conf(std::string_view bytes);
 
 // Without a version, a file with the old XDR's keys is read as 4.9, and any other as the release that it fits best.
 Conf read_conf(std::string_view bytes, const std::string& file, std::optional<Version> version = {});

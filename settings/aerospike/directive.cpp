@@ -20,7 +20,7 @@ struct Complaint {
 };
 using Verdict = std::optional<Complaint>;
 
-std::string quoted(std::string_view word) {
+std::string cited(std::string_view word) {
   const bool plain =
       word.size() <= 24 && std::ranges::all_of(word, [](char letter) { return letter > ' ' && letter <= '~'; });
   return plain ? fmt::format("'{}'", word) : "this value";
@@ -47,19 +47,19 @@ Verdict judge_number(const Key& key, const std::string& word, std::uint64_t leas
   const auto number = parse_number(word);
   if (!number) {
     const auto better = respelt(key, word);
-    return Complaint{fmt::format("{} is not a whole number with at most one of K, M, G, T or P after it", quoted(word)),
+    return Complaint{fmt::format("{} is not a whole number with at most one of K, M, G, T or P after it", cited(word)),
                      better                    ? "write " + *better
                      : is_in_milliseconds(key) ? "write milliseconds, with no unit"
                                                : "write a whole number, as in 100 or 100G"};
   }
   if (*number < least || *number > most) {
-    return Complaint{quoted(word) + " is out of range", fmt::format("write a number from {} to {}", least, most)};
+    return Complaint{cited(word) + " is out of range", fmt::format("write a number from {} to {}", least, most)};
   }
   if (key.name == "transaction-queue-limit" && (*number & (*number - 1)) != 0) {
-    return Complaint{quoted(word) + " is not a power of 2", "write one, as in 16384"};
+    return Complaint{cited(word) + " is not a power of 2", "write one, as in 16384"};
   }
   if (key.name == "max-throughput" && *number % 100 != 0) {
-    return Complaint{quoted(word) + " is not a multiple of 100", fmt::format("write {}", (*number + 99) / 100 * 100)};
+    return Complaint{cited(word) + " is not a multiple of 100", fmt::format("write {}", (*number + 99) / 100 * 100)};
   }
   return std::nullopt;
 }
@@ -68,20 +68,20 @@ Verdict judge_flag(const std::string& word, Version version) {
   const auto lower = lowercase(word);
   if (lower == "true" || lower == "false") return std::nullopt;
   if (version < without_yes_and_no && (lower == "yes" || lower == "no")) return std::nullopt;
-  return Complaint{quoted(word) + " is neither true nor false", "write true or false"};
+  return Complaint{cited(word) + " is neither true nor false", "write true or false"};
 }
 
 Verdict judge_seconds(const std::string& word) {
   const auto unit = std::min(word.find_first_not_of("0123456789"), word.size());
   const bool has_unit = unit + 1 == word.size() && std::string_view("sSmMhHdD").find(word.back()) != std::string::npos;
   if (word.starts_with("-1") || unit == word.size() || has_unit) return std::nullopt;
-  return Complaint{quoted(word) + " is not a time", "write whole seconds, or end the number in s, m, h or d"};
+  return Complaint{cited(word) + " is not a time", "write whole seconds, or end the number in s, m, h or d"};
 }
 
 Verdict judge_choice(const Key& key, const std::string& word) {
   const auto choices = words_of(key.choices);
   if (std::ranges::count(choices, word) > 0) return std::nullopt;
-  return Complaint{quoted(word) + " is not one of its values", "write one of " + join(choices, ", ")};
+  return Complaint{cited(word) + " is not one of its values", "write one of " + join(choices, ", ")};
 }
 
 // How a line of this form goes on after its key. Empty where that is not checked.

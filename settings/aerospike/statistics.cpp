@@ -69,10 +69,10 @@ std::optional<double> Statistics::change(std::string_view name) const {
 
 bool Statistics::are_of_new_xdr() const { return find("in_queue") != nullptr && find("lag") != nullptr; }
 
-bool looks_like_statistics(std::string_view bytes) {
-  const Statistics statistics = read_statistics(bytes, "");
-  return statistics.are_of_new_xdr() || std::ranges::any_of(statistics.samples.front().pairs,
-                                                            [](const auto& pair) { return is_of_old_xdr(pair.first); });
+bool Statistics::are_of_xdr() const {
+  const auto is_old = [](const auto& pair) { return is_of_old_xdr(pair.first); };
+  return are_of_new_xdr() ||
+         std::ranges::any_of(samples, [&](const Sample& sample) { return std::ranges::any_of(sample.pairs, is_old); });
 }
 
 Statistics read_statistics(std::string_view bytes, const std::string& file) {

@@ -30,11 +30,11 @@ struct Statistics {
   [[nodiscard]] std::optional<double> latest(std::string_view name) const;
   // From the first sample that has it to the last. Empty unless two do.
   [[nodiscard]] std::optional<double> change(std::string_view name) const;
+  [[nodiscard]] bool are_of_xdr() const;
   // They come from 5.0 or later.
   [[nodiscard]] bool are_of_new_xdr() const;
 };
 
-bool looks_like_statistics(std::string_view bytes);
 Statistics read_statistics(std::string_view bytes, const std::string& file);
 
 }  // namespace mirrorlab::settings::aerospike

@@ -26,6 +26,16 @@ std::vector<const Directive*> shipping_namespaces(const Conf& conf) {
   return spaces;
 }
 
+std::vector<const Directive*> datacenters_in_use(const Conf& conf) {
+  std::set<std::string> named;
+  for (const Directive* space : shipping_namespaces(conf)) {
+    for (const Directive* line : space->all("xdr-remote-datacenter")) named.insert(line->word());
+  }
+  auto blocks = destinations_in(conf);
+  std::erase_if(blocks, [&](const Directive* block) { return !named.contains(block->word()); });
+  return blocks;
+}
+
 std::optional<Diagnostic> why_nothing_ships(const Conf& conf) {
   const Directive* xdr = conf.top.find("xdr");
   if (const Directive* main = conf.top.find("xdr", "enable-xdr"); !is_on(main)) {

@@ -14,6 +14,9 @@ bool is_on(const Directive* flag);
 // Those with enable-xdr and a destination.
 std::vector<const Directive*> shipping_namespaces(const Conf& conf);
 
+// The `datacenter` blocks that those name.
+std::vector<const Directive*> datacenters_in_use(const Conf& conf);
+
 // Why a file with XDR settings from before 5.0 logs and ships nothing at all, if that is so.
 std::optional<Diagnostic> why_nothing_ships(const Conf& conf);
 

@@ -86,13 +86,8 @@ Count local_read_threads(const Conf& conf, const XdrConfig& config, int cores, N
 }
 
 std::vector<Datacenter> datacenters_of(const Conf& conf, Numbers& numbers) {
-  const auto spaces = shipping_namespaces(conf);
   std::vector<Datacenter> datacenters;
-  for (const Directive* block : destinations_in(conf)) {
-    const bool used = std::ranges::any_of(spaces, [&](const Directive* space) {
-      return std::ranges::count(space->all("xdr-remote-datacenter"), block->word(), &Directive::word) > 0;
-    });
-    if (!used && !spaces.empty()) continue;
+  for (const Directive* block : shipping_namespaces(conf).empty() ? destinations_in(conf) : datacenters_in_use(conf)) {
     Datacenter& datacenter = datacenters.emplace_back(Datacenter{block->word()});
     datacenter.connections = numbers.of(block->find("dc-connections"), datacenter.connections);
     datacenter.idle_limit = numbers.millis(block->find("dc-connections-idle-ms"), datacenter.idle_limit);

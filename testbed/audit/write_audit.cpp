@@ -58,7 +58,8 @@ void WriteAudit::written(Instant now, int stream, Count count, Instant first, In
 
 void WriteAudit::stored(Instant now, int destination, const Versions& versions) {
   Stream& stream = streams_[versions.stream];
-  ensure(versions.version > 0 && stream.spec.writes_of(versions.keys, versions.version).end <= stream.produced, "a destination stores only what was written");
+  ensure(versions.version > 0 && stream.spec.writes_of(versions.keys, versions.version).end <= stream.produced,
+         "a destination stores only what was written");
   DestinationTally& tally = destinations_[destination];
   Tally& home = homes_[stream.spec.home].tally;
   stream.held[destination].for_each(versions.keys, [&](Interval keys, std::int64_t had) {
@@ -76,7 +77,8 @@ void WriteAudit::stored(Instant now, int destination, const Versions& versions) 
   if (writes > 0) deliver_if_everywhere(now, stream, versions.keys, versions.version, 0);
 }
 
-void WriteAudit::deliver_if_everywhere(Instant now, Stream& stream, Interval keys, std::int64_t version, std::size_t destination) {
+void WriteAudit::deliver_if_everywhere(Instant now, Stream& stream, Interval keys, std::int64_t version,
+                                       std::size_t destination) {
   if (destination == stream.held.size()) return deliver(now, stream, keys, version);
   stream.held[destination].for_each(keys, [&](Interval part, std::int64_t has) {
     if (has > 0) deliver_if_everywhere(now, stream, part, std::min(version, has), destination + 1);
@@ -94,8 +96,10 @@ void WriteAudit::deliver(Instant now, Stream& stream, Interval keys, std::int64_
   });
   settle(now, stream, keys, version);
   // A lost record ages until a later one arrives.
-  const Count before = std::exchange(stream.frontier, std::max(stream.frontier, stream.spec.writes_of(keys, version).end));
-  stream.abandoned.for_each_present({before, stream.frontier}, [&](Interval writes) { write_off(now, stream, writes); });
+  const Count before =
+      std::exchange(stream.frontier, std::max(stream.frontier, stream.spec.writes_of(keys, version).end));
+  stream.abandoned.for_each_present({before, stream.frontier},
+                                    [&](Interval writes) { write_off(now, stream, writes); });
 }
 
 // `count` writes, spread evenly over `span`, are delivered.
@@ -106,7 +110,9 @@ void WriteAudit::time_delivery(Instant now, const Stream& stream, Interval span,
   if (is_measured(now)) home.tally.throughput += static_cast<double>(size);
   reading_.delivered += count;
   reading_.delivered_bytes += size;
-  const auto before = [&](Count write) { return std::llround(ratio(count, span.size()) * static_cast<double>(write - span.first)); };
+  const auto before = [&](Count write) {
+    return std::llround(ratio(count, span.size()) * static_cast<double>(write - span.first));
+  };
   stream.appends.for_each_stretch(span, [&](const Stretch& stretch) {
     note_age(home.tally, now, now - stretch.first);
     const double mean = (to_seconds(now - stretch.first) + to_seconds(now - stretch.last)) / 2;
@@ -125,7 +131,8 @@ void WriteAudit::abandoned(Instant now, int stream, Interval writes) {
 }
 
 void WriteAudit::write_off(Instant now, Stream& stream, Interval writes) {
-  stream.spec.for_each_version(writes, [&](Interval keys, std::int64_t version) { settle(now, stream, keys, version); });
+  stream.spec.for_each_version(writes,
+                               [&](Interval keys, std::int64_t version) { settle(now, stream, keys, version); });
 }
 
 void WriteAudit::settle(Instant now, Stream& stream, Interval keys, std::int64_t version) {
@@ -157,7 +164,8 @@ Reading WriteAudit::sample(Instant now) {
   return reading_;
 }
 
-Findings WriteAudit::conclude(Instant now, const std::function<void(const VisitVersions&)>& for_each_owed, std::optional<FaultWindow> faults) const {
+Findings WriteAudit::conclude(Instant now, const std::function<void(const VisitVersions&)>& for_each_owed,
+                              std::optional<FaultWindow> faults) const {
   Findings findings;
   for (const Home& home : homes_) findings.tasks.push_back(home.tally);
   std::vector<StepMap> reachable;
@@ -185,7 +193,8 @@ Findings WriteAudit::conclude(Instant now, const std::function<void(const VisitV
   findings.total.lag_max = lag_max_;
   const bool at_its_worst = reading_.lag > 0 && reading_.rpo >= findings.total.rpo_max;
   if (faults && !at_its_worst) {
-    if (const auto took = recovery_time(samples_, *faults, reading_.lag == 0)) findings.recovery_time = to_seconds(*took);
+    if (const auto took = recovery_time(samples_, *faults, reading_.lag == 0))
+      findings.recovery_time = to_seconds(*took);
   }
   return findings;
 }
@@ -196,7 +205,9 @@ std::vector<DestinationTally> WriteAudit::destinations(Instant now) const {
   return tallies;
 }
 
-bool WriteAudit::is_measured(Instant now) const { return now > Instant{schedule_.warmup} && now <= Instant{schedule_.duration}; }
+bool WriteAudit::is_measured(Instant now) const {
+  return now > Instant{schedule_.warmup} && now <= Instant{schedule_.duration};
+}
 
 double WriteAudit::per_second(Instant now, double sum) const {
   const double seconds = to_seconds(std::min(now.time_since_epoch(), schedule_.duration) - schedule_.warmup);

@@ -35,7 +35,8 @@ class WriteAudit final : public WriteRecorder {
   Reading sample(Instant now);
 
   // What is not delivered is pending if `for_each_owed` names it or a later version, and else lost. Tasks are nodes.
-  [[nodiscard]] Findings conclude(Instant now, const std::function<void(const VisitVersions&)>& for_each_owed, std::optional<FaultWindow> faults) const;
+  [[nodiscard]] Findings conclude(Instant now, const std::function<void(const VisitVersions&)>& for_each_owed,
+                                  std::optional<FaultWindow> faults) const;
   [[nodiscard]] std::vector<DestinationTally> destinations(Instant now) const;
 
  private:

@@ -34,6 +34,17 @@ std::optional<Duration> length_of(const Fault& fault) {
   return fault.kind == FaultKind::leader_change ? fault.propagation : fault.lasts;
 }
 
+// A broker's, a worker's, or those of all a pipeline's workers.
+std::vector<sim::Host*> hosts_struck(Testbed& bed, const Fault& fault) {
+  if (fault.cluster) return {&bed.clusters[*fault.cluster]->broker(fault.member.value_or(0)).host()};
+  const int pipeline = fault.pipeline.value_or(0);
+  std::vector<sim::Host*> hosts;
+  for (int worker = 0; worker < bed.scenario.pipelines[pipeline].workers; ++worker) {
+    if (fault.member.value_or(worker) == worker) hosts.push_back(&bed.pipelines[pipeline]->host(worker));
+  }
+  return hosts;
+}
+
 sim::Callback freeze(sim::Host& host) {
   host.freeze();
   return [&host] { host.thaw(); };
@@ -104,7 +115,9 @@ Faults::Remedy Faults::inflict(const Fault& fault) {
       broker->stall_replication(true);
       return [broker] { broker->stall_replication(false); };
     case FaultKind::disk_slow:
-      broker->host().disk.slow_by(fault.factor, bed_.now() + fault.lasts.value_or(forever));
+      for (sim::Host* host : hosts_struck(bed_, fault)) {
+        host->disk.slow_by(fault.factor, bed_.now() + fault.lasts.value_or(forever));
+      }
       return [] {};
     case FaultKind::link_cut: return silence(bed_.network.link(fault.link.value_or(0)).cut, bed_.now());
     case FaultKind::link_degrade: return degrade(fault);

@@ -52,5 +52,6 @@ class Player {
 std::unique_ptr<Player> make_player(Testbed& bed, const Pipeline& pipeline, const MirrorSpec& mirror);
 std::unique_ptr<Player> make_player(Testbed& bed, const Pipeline& pipeline, const CdcSpec& cdc);
 std::unique_ptr<Player> make_player(Testbed& bed, const Pipeline& pipeline, const SparkSpec& spark);
+std::unique_ptr<Player> make_player(Testbed& bed, const Pipeline& pipeline, const XdrSpec& xdr);
 
 }  // namespace mirrorlab::engine

@@ -34,6 +34,13 @@ std::vector<std::string> not_modelled(const Scenario& scenario) {
                                  "skewed keys in a Spark shuffle",
                                  "windows, state and the cost of checkpoints in Spark", "faults of Spark's driver"});
   }
+  if (has<XdrSpec>(scenario)) {
+    limits.insert(
+        limits.end(),
+        {"XDR's closed engine: the model is not validated against a real XDR, and its costs and throttling are assumed",
+         "Aerospike's migrations, and the stale versions that a restarted node can ship",
+         "deletes, shipping of single bins, and the cache of recent writes"});
+  }
   return limits;
 }
 

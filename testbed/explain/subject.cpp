@@ -29,9 +29,15 @@ double records_of(const Load& load, Duration duration) {
 }  // namespace
 
 Path path_to(const Scenario& scenario, const Pipeline& pipeline, int cluster) {
-  Path path{&scenario.clusters[cluster], nullptr, scenario.sites[pipeline.site].rtt};
+  Path path = path_to_site(scenario, pipeline, scenario.clusters[cluster].site);
+  path.cluster = &scenario.clusters[cluster];
+  return path;
+}
+
+Path path_to_site(const Scenario& scenario, const Pipeline& pipeline, int site) {
+  Path path{nullptr, nullptr, scenario.sites[pipeline.site].rtt};
   for (const Link& link : scenario.links) {
-    if (std::minmax(link.first_site, link.second_site) != std::minmax(pipeline.site, path.cluster->site)) continue;
+    if (std::minmax(link.first_site, link.second_site) != std::minmax(pipeline.site, site)) continue;
     path = {path.cluster, &link, link.rtt, link.bandwidth, link.loss};
   }
   for (const Fault& fault : scenario.faults) {
@@ -73,6 +79,7 @@ void Subject::weigh_loads() {
   // A mirror of another mirror's topics has no load of its own, and is taken to be like those further up.
   for (const bool only_own : {true, false}) {
     for (const Load& load : scenario.loads) {
+      if (load.cluster < 0) continue;
       const double all = records_of(load, scenario.duration);
       for (const LoadShare& share : load.shares) {
         if (only_own && !own.contains({&scenario.clusters[load.cluster].topics[share.topic], share.partition}))

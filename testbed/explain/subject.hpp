@@ -28,6 +28,7 @@ struct Path {
 };
 
 Path path_to(const Scenario& scenario, const Pipeline& pipeline, int cluster);
+Path path_to_site(const Scenario& scenario, const Pipeline& pipeline, int site);
 
 // The pipeline being explained, and the text so far.
 class Subject {

@@ -52,7 +52,7 @@ MetricUnit unit_of_added(const std::string& series) {
       if (const Metric* metric = find_metric(owner, series + suffix)) return metric->unit;
     }
   }
-  return MetricUnit::count;
+  return series == "cpu" ? MetricUnit::share : MetricUnit::count;
 }
 
 }  // namespace
@@ -78,7 +78,8 @@ std::vector<Chart> RunCharts::of_pipeline(const std::string& name) const {
   for (const Series& series : result_.timeline) {
     const auto dot = series.name.rfind('.');
     const auto own = series.name.substr(dot + 1);
-    if (dot != std::string::npos && series.name.compare(0, dot, name) == 0 && !is_common(own)) {
+    const bool moves = std::ranges::any_of(series.values, [](double value) { return value != 0; });
+    if (dot != std::string::npos && series.name.compare(0, dot, name) == 0 && !is_common(own) && moves) {
       add(charts, series.name, own, unit_of_added(own));
     }
   }

@@ -97,8 +97,11 @@ class Outcome {
     if (const auto age = number("rpo_max"); age > 0)
       say(fmt::format("At worst it was {} behind.", format_seconds(*age)));
     if (const auto left = number("time_to_loss"); left && !fault_came_late) {
-      say(*left > 0 ? fmt::format("At this pace, retention deletes uncopied records in {}.", format_seconds(*left))
-                    : "Retention has overtaken it.",
+      const bool has_ring = number("dlog_free_pct").has_value();
+      say(*left > 0  ? fmt::format("At this pace, {} uncopied records in {}.",
+                                  has_ring ? "the digest log overwrites" : "retention deletes", format_seconds(*left))
+          : has_ring ? "The digest log has overflowed."
+                     : "Retention has overtaken it.",
           Tone::bad);
     }
   }

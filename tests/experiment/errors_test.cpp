@@ -92,7 +92,7 @@ TEST(Errors, CiteTheOverride) {
       {{"dr.bookmark_interval=1s"}, "mirror 'dr' has no key"},
       {{add_cdc, "capture.workers=2"}, "2 workers for 1 topic"},
       {{add_cdc, "capture.to=[primary/orders, backup/primary.orders]"}, "two clusters"},
-      {{"traffic.into=dr"}, "nor a cdc pipeline"},
+      {{"traffic.into=dr"}, "nor a cdc or xdr pipeline"},
       {{"traffic.into=primary/x*"}, "matches no topic"},
       {{"traffic.rate=2TB/s"}, "within 1 TB/s"},
       {{"traffic.record_size=2MB"}, "max.message.bytes is 1,048,588"},
