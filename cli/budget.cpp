@@ -1,5 +1,6 @@
 #include "testbed/report/budget.hpp"
 
+#include <filesystem>
 #include "cli/output.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/scenario_options.hpp"
@@ -62,13 +63,18 @@ budget::Subject subject_of(const Arguments& arguments) {
   const auto& operand = arguments.operands.front();
   const budget::Reading reading{entry_of(arguments, "client"), entry_of(arguments, "flow"),
                                 entry_of(arguments, "dialect")};
-  std::optional<budget::ConfigFile> file;
-  if (budget::is_config_file(operand)) {
-    file = {operand, read_file(operand, {})};
+  budget::ConfigFiles files;
+  if (arguments.operands.size() > 1 || budget::is_config_file(operand)) {
+    for (const auto& path : arguments.operands) {
+      if (arguments.operands.size() > 1 && std::filesystem::exists(path) && !budget::is_config_file(path)) {
+        throw usage_error("'" + path + "' is not a config file", "name a scenario alone, or with --scenario");
+      }
+      files.push_back({path, read_file(path, {})});
+    }
     if (!arguments.has("scenario")) {
       refuse(arguments, {"set", "pipeline"}, "this option is for a scenario, and there is none",
              "leave it out, or add --scenario");
-      return budget::on_bench(*file, reading, bench_of(arguments));
+      return budget::on_bench(files, reading, bench_of(arguments));
     }
   } else {
     refuse(arguments, {"scenario"}, "'" + operand + "' is not a config file",
@@ -77,7 +83,7 @@ budget::Subject subject_of(const Arguments& arguments) {
   auto source = open_with_options(arguments.value("scenario").value_or(operand), arguments);
   refuse(arguments, {"rate", "record-size", "rtt"}, "the scenario's own links and loads are used",
          "change them with --set");
-  return budget::in_scenario(std::move(source), arguments.value("pipeline"), file, reading);
+  return budget::in_scenario(std::move(source), arguments.value("pipeline"), files, reading);
 }
 
 budget::Answer search_with_progress(const budget::Subject& subject, const budget::Question& question) {
@@ -99,14 +105,14 @@ Status run(const Arguments& arguments) {
 
 Command budget_command() {
   return {.name = "budget",
-          .operand = "FILE",
-          .summary = "Find the longest outages that a producer file, an mm2.properties or a scenario survives",
+          .operand = "FILE...",
+          .summary = "Find the longest outages that a producer's or a mirror's files, or a scenario, survive",
           .options = {{"client", "C", "The client that reads the file, such as java-3.9 or librdkafka-2.3"},
                       {"survive", "TIME", "Exit 1 unless every outage this long is survived, and say what to change"},
                       {"rate", "RATE", "The load (default 200 records/s)"},
                       {"record-size", "SIZE", "The size of a record (default 1 kB)"},
                       {"rtt", "TIME", "The round trip from the producer to the brokers (default 0.3 ms)"},
-                      {"flow", "A->B", "The flow, if an mm2.properties enables several"},
+                      {"flow", "A->B", "The flow, if the mirror's files have several"},
                       {"dialect", "D", "How an mm2.properties is read: apache (default) or srm"},
                       {"scenario", "S", "Try the file in this scenario's clusters, links and loads"},
                       {"pipeline", "NAME", "The pipeline, if the scenario has several"},

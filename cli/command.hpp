@@ -29,7 +29,7 @@ struct Arguments {
 
 struct Command {
   std::string name;
-  std::string operand;  // What help calls the one word that it takes; empty if it takes none.
+  std::string operand;  // What help calls the one word that it takes: empty for none, and FILE... for several.
   bool operand_optional = false;
   std::string summary;
   std::vector<Option> options;  // Beside --json and --help, which every command takes.

@@ -5,6 +5,7 @@
 #include "experiment/bundle.hpp"
 #include "experiment/reader/reading.hpp"
 #include "settings/file_kind.hpp"
+#include "settings/formats/syntax.hpp"
 #include "settings/properties.hpp"
 
 namespace mirrorlab::reader {
@@ -69,6 +70,10 @@ settings::Entries read_config_files(Reading& reading, const Node* paths) {
   if (paths == nullptr) return entries;
   for (const auto* path : one_or_more(*paths)) {
     const auto file = open_file(reading, *path);
+    if (settings::syntax_of(file.bytes) != settings::Syntax::properties) {
+      throw InputError({file.name}, "this is JSON or a Kubernetes manifest, and properties are read here",
+                       "name a properties file; a connector or a KafkaMirrorMaker2 goes to a pipeline of kind mirror");
+    }
     const auto more = settings::read_properties(file.bytes, file.name, reading.warnings);
     settings::warn_if_empty(more, file.name, reading.warnings);
     entries.insert(entries.end(), more.begin(), more.end());

@@ -3,12 +3,16 @@
 #include "base/format.hpp"
 #include "experiment/kinds.hpp"
 #include "experiment/reader/limits.hpp"
+#include "experiment/reader/mirror_setup.hpp"
 #include "experiment/reader/names.hpp"
 #include "experiment/reader/pipeline_costs.hpp"
 #include "experiment/reader/spark.hpp"
 #include "experiment/reader/topics.hpp"
 #include "experiment/reader/xdr.hpp"
 #include "settings/file_kind.hpp"
+#include "settings/formats/auto_restart.hpp"
+#include "settings/formats/connect_mirror.hpp"
+#include "settings/wording.hpp"
 
 namespace mirrorlab::reader {
 namespace {
@@ -69,7 +73,24 @@ settings::Entries connector_entries(const Section& section) {
   return entries;
 }
 
-MirrorSpec read_mirror(Reading& reading, const Section& section, int site) {
+settings::MirrorConfig resolve_on_connect(Reading& reading, const Section& section, const settings::MirrorFiles& files,
+                                          settings::MirrorInput& input, Pipeline& pipeline) {
+  const auto flow = settings::choose_flow(files.clusters, input, reading.warnings);
+  const auto& pods = flow.cluster.pods;
+  if (section.find("client") == nullptr && pods && pods->version && !settings::has_placeholder(pods->version->value)) {
+    input.client.version = settings::parse_kafka_version(pods->version->value, pods->version->where, reading.warnings);
+  } else {
+    input.client = read_client(reading, section);
+  }
+  if (pods) apply_pods(reading, section, *pods, pipeline);
+  auto config = settings::resolve_mirror(flow, input, reading.warnings);
+  if (section.find("restart_after") != nullptr) settings::drop_auto_restart(config);
+  settings::auto_restart_of(config);  // To refuse a placeholder now.
+  input.file = settings::dedicated_equivalent(flow, input, config);
+  return config;
+}
+
+MirrorSpec read_mirror(Reading& reading, const Section& section, Pipeline& pipeline) {
   const auto& clusters = reading.scenario.clusters;
   const auto& from = section.require("from", clusters.front().name);
   const auto& to = section.require("to", clusters.back().name);
@@ -78,16 +99,16 @@ MirrorSpec read_mirror(Reading& reading, const Section& section, int site) {
   if (mirror.from == mirror.to) {
     blame(to, &from).refuse(fmt::format("{} copies a cluster to itself", section.what()), "name two clusters");
   }
-  require_link(reading, section, site, mirror.from);
-  require_link(reading, section, site, mirror.to);
+  require_link(reading, section, pipeline.site, mirror.from);
+  require_link(reading, section, pipeline.site, mirror.to);
 
-  const auto* files = section.find("config_file");
+  const auto* paths = section.find("config_file");
+  const auto files = read_mirror_files(reading, paths);
   settings::MirrorInput input{.where = section.node().where,
-                              .client = read_client(reading, section),
                               .from = clusters[mirror.from].name,
                               .to = clusters[mirror.to].name,
-                              .has_file = files != nullptr && !one_or_more(*files).empty(),
-                              .file = read_config_files(reading, files),
+                              .has_file = paths != nullptr && !one_or_more(*paths).empty(),
+                              .file = files.dedicated,
                               .consumer = entries_of(section.find("consumer")),
                               .producer = entries_of(section.find("producer")),
                               .worker = entries_of(section.find("worker")),
@@ -96,7 +117,12 @@ MirrorSpec read_mirror(Reading& reading, const Section& section, int site) {
   if (const auto* node = section.find("dialect"); node != nullptr && word_of(*node, {"apache", "srm"}) == "srm") {
     input.dialect = settings::Dialect::srm;
   }
-  mirror.config = settings::resolve_mirror(input, reading.warnings);
+  if (files.on_connect()) {
+    mirror.config = resolve_on_connect(reading, section, files, input, pipeline);
+  } else {
+    input.client = read_client(reading, section);
+    mirror.config = settings::resolve_mirror(input, reading.warnings);
+  }
   if (const auto* node = section.find("restart_after")) mirror.config.core.restart_after = read_restart_after(*node);
   settings::check_replication_factors(mirror.config, clusters[mirror.from].brokers, clusters[mirror.to].brokers,
                                       input.where, reading.warnings);
@@ -144,7 +170,7 @@ Pipeline read_pipeline(Reading& reading, const Section& section) {
       .name = section.node().key, .site = site_of(reading, section), .host = read_host(reading, section.find("host"))};
   if (const auto* node = section.find("workers")) pipeline.workers = whole_of(*node, 1, limits::workers);
   if (is_mirror(section.node())) {
-    pipeline.spec = read_mirror(reading, section, pipeline.site);
+    pipeline.spec = read_mirror(reading, section, pipeline);
   } else {
     pipeline.spec = read_cdc(reading, section);
   }

@@ -3,8 +3,10 @@
 #include "models/kafka/cluster.hpp"
 #include "models/mirror/group.hpp"
 #include "models/mirror/offsets_topic.hpp"
+#include "models/mirror/strimzi_operator.hpp"
 #include "models/mirror/topic_reader.hpp"
 #include "replicator/core/dealing.hpp"
+#include "settings/formats/placement.hpp"
 
 namespace mirrorlab::mirror {
 namespace {
@@ -25,7 +27,10 @@ class Mirror final : public pipeline::Pipeline {
         mirror_(mirror),
         source_(source),
         assignment_(assign(lay_out())),
-        offsets_(*this, mirror) {}
+        offsets_(*this, mirror) {
+    if (settings::connector_syntax(mirror.config) == settings::Syntax::yaml)
+      operator_.emplace(*this, settings::auto_restart_of(mirror.config));
+  }
   ~Mirror() override { end_workers(); }
 
   [[nodiscard]] bool has_settled(int worker) const override {
@@ -73,9 +78,18 @@ class Mirror final : public pipeline::Pipeline {
     return {lanes()[lane].source_partition, offsets_.committed(lane)};
   }
 
-  void on_worker_started(Worker& worker) override { assignment_->join(worker); }
+  void on_worker_started(Worker& worker) override {
+    if (operator_) operator_->worker_started(worker);
+    assignment_->join(worker);
+  }
+  void on_out_of_memory(int worker) override {
+    if (operator_ && !core_config().restart_after) operator_->worker_ran_out_of_heap(worker);
+  }
   void on_worker_stopping(Worker& worker) override { assignment_->begin_leaving(worker); }
-  void on_worker_ended(Worker& worker, bool cleanly) override { assignment_->end(worker, cleanly); }
+  void on_worker_ended(Worker& worker, bool cleanly) override {
+    if (operator_) operator_->worker_ended(worker);
+    assignment_->end(worker, cleanly);
+  }
   void on_task_stopped(core::TaskId task, Worker& worker) override { assignment_->task_stopped(task, worker); }
 
   [[nodiscard]] Count uncommitted(core::TaskId task) const override {
@@ -92,6 +106,7 @@ class Mirror final : public pipeline::Pipeline {
   kafka::Cluster& source_;
   std::unique_ptr<Assignment> assignment_;
   OffsetsTopic offsets_;
+  std::optional<StrimziOperator> operator_;
 };
 
 }  // namespace

@@ -129,6 +129,7 @@ void Pipeline::out_of_memory(Worker& worker) {
   const int index = worker.index();
   record_failure(worker, {world_.now(), fmt::format("Worker {}", index + 1), error, Budget::heap}, std::max(ended, 1));
   crash(index);
+  on_out_of_memory(index);
   if (core_config_.restart_after)
     agenda_.after(std::max<Duration>(*core_config_.restart_after, 1s), [this, index] { restart(index); });
 }

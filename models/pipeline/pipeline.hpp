@@ -109,6 +109,7 @@ class Pipeline {
   virtual void on_worker_started(Worker& worker) = 0;
   virtual void on_worker_stopping(Worker& /*worker*/) {}
   virtual void on_worker_ended(Worker& /*worker*/, bool /*cleanly*/) {}
+  virtual void on_out_of_memory(int /*worker*/) {}
   virtual void on_task_stopped(core::TaskId /*task*/, Worker& /*worker*/) {}
   // What a task that started now would read.
   [[nodiscard]] virtual Count uncommitted(core::TaskId task) const = 0;

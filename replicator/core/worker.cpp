@@ -79,7 +79,7 @@ class Worker::State {
       slot.start_when_stopped = std::move(partitions);
       return;
     }
-    ensure(!slot.assigned, "a task is stopped before it is started again");
+    ensure(!slot.task, "a task is stopped, or has failed and closed, before it is started again");
     slot.partitions = std::move(partitions);
     open(slot, now, actions);
   }

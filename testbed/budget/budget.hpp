@@ -50,6 +50,8 @@ struct Change {
   std::string value;
   bool in_file = false;              // A line of the config file; otherwise a path for --set.
   std::optional<Location> replaces;  // Where the key is set now.
+  std::string line;                  // With `in_file`: in that file's syntax.
+  std::string place;                 // With `in_file`: the file, and for Strimzi the map in it.
 };
 
 struct Answer {

@@ -31,6 +31,8 @@ Json json_of(const Change& change) {
   return {{"key", change.key},
           {"value", change.value},
           {"in_file", change.in_file},
+          {"line", change.in_file ? Json(change.line) : Json()},
+          {"place", change.in_file ? Json(change.place) : Json()},
           {"replaces", change.replaces ? Json(change.replaces->text()) : Json()}};
 }
 

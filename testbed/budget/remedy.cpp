@@ -7,6 +7,7 @@
 
 #include "settings/catalogue/java.hpp"
 #include "settings/catalogue/librdkafka.hpp"
+#include "settings/formats/placement.hpp"
 
 namespace mirrorlab::budget {
 namespace {
@@ -86,13 +87,19 @@ Change change_of(const Subject& subject, const Key& key, const std::string& valu
     if (!key.alias.empty() && written.ends_with(key.alias) && !written.ends_with(key.name)) change.key = key.alias;
     change.replaces = origin->second.where;
     // A key in the scenario itself beats the file.
-    change.in_file = change.in_file && origin->second.where.file.ends_with(subject.name);
+    change.in_file =
+        std::ranges::any_of(subject.paths, [&](const auto& path) { return origin->second.where.file.ends_with(path); });
   }
   if (!change.in_file) {
     change.key = subject.path_of("producer." + change.key);
-  } else if (const auto* mirror = subject.mirror()) {
-    change.key = settings::working_spelling(mirror->config, settings::MirrorPart::producer, change.key);
+    return change;
   }
+  settings::Placement placement{.key = change.key};
+  if (const auto* mirror = subject.mirror())
+    placement = settings::placement_of(mirror->config, settings::MirrorPart::producer, change.key);
+  change.key = placement.key;
+  change.line = placement.syntax == settings::Syntax::properties ? change.key + "=" + value : placement.line(value);
+  change.place = placement.place().empty() ? subject.paths.back() : placement.place();
   return change;
 }
 
@@ -107,7 +114,10 @@ std::optional<Candidate> changed(const Subject& subject, const Settings& setting
   auto& source = candidate.subject.source;
   for (const auto& [key, value] : settings) {
     const Change& change = candidate.changes.emplace_back(change_of(subject, *key, value));
-    if (change.in_file) {
+    if (change.in_file && subject.mirror() != nullptr && settings::connector_syntax(subject.mirror()->config)) {
+      // A line cannot be appended to JSON or YAML. The pipeline's own map reaches the same producer.
+      source.overrides.push_back(subject.path_of("producer." + key->name + "=" + value));
+    } else if (change.in_file) {
       source.files[subject.file.value_or("")] += "\n\n" + change.key + "=" + value + "\n";
     } else {
       source.overrides.push_back(change.key + "=" + value);

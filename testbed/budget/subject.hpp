@@ -15,6 +15,8 @@ struct ConfigFile {
   std::string bytes;
 };
 
+using ConfigFiles = std::vector<ConfigFile>;  // The later wins.
+
 // How to read a config file. Each entry's `where` names the option that gave it.
 struct Reading {
   std::optional<settings::Entry> client;
@@ -34,7 +36,8 @@ struct Subject {
   ScenarioSource source;  // Holds all its files.
   Scenario scenario;
   int index = 0;                    // Of the pipeline.
-  std::optional<std::string> file;  // The config file that the user named, by its key in `source.files`.
+  std::optional<std::string> file;  // The last config file that the user named, by its key in `source.files`.
+  std::vector<std::string> paths;   // Of all that they named.
   std::string name;                 // What the user calls it.
   std::string surroundings;         // In words.
   std::vector<std::string> warnings;
@@ -53,10 +56,10 @@ struct Subject {
 bool is_config_file(const std::string& file_or_name);
 
 // These throw InputError, citing what the user wrote.
-Subject on_bench(const ConfigFile& file, const Reading& reading, const Bench& bench);
+Subject on_bench(const ConfigFiles& files, const Reading& reading, const Bench& bench);
 
-// `file` replaces the pipeline's `config_file`. `pipeline` may be empty if the scenario has only one.
-Subject in_scenario(ScenarioSource source, const std::optional<std::string>& pipeline,
-                    const std::optional<ConfigFile>& file, const Reading& reading);
+// Any `files` replace the pipeline's `config_file`. `pipeline` may be empty if the scenario has only one.
+Subject in_scenario(ScenarioSource source, const std::optional<std::string>& pipeline, const ConfigFiles& files,
+                    const Reading& reading);
 
 }  // namespace mirrorlab::budget

@@ -4,10 +4,28 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "settings/formats/auto_restart.hpp"
+#include "settings/formats/placement.hpp"
 #include "testbed/explain/subject.hpp"
 
 namespace mirrorlab::explain {
 namespace {
+
+bool is_on_strimzi(const Subject& subject) {
+  return subject.mirror != nullptr && settings::connector_syntax(subject.mirror->config) == settings::Syntax::yaml;
+}
+
+std::string fate_of_failed(const Subject& subject, Budget spent) {
+  if (!is_on_strimzi(subject)) return "Nothing restarts it";
+  if (spent == Budget::heap) return "Kubernetes restarts the pod after ever longer pauses";
+  const auto restart = settings::auto_restart_of(subject.mirror->config);
+  if (!restart) return "Without autoRestart nothing restarts it";
+  return fmt::format(
+      "Strimzi looks for failed tasks every {} and restarts them after ever longer pauses ({}{}), but it lies failed "
+      "at the end",
+      format_duration(settings::AutoRestart::period), restart->where.text(),
+      restart->most_restarts ? fmt::format(", maxRestarts {}", *restart->most_restarts) : "");
+}
 
 std::string millis(Duration duration) { return format_count(duration / 1ms); }
 
@@ -144,6 +162,10 @@ void explain_heap(Subject& subject) {
   const auto gibibytes = round_up(1.5 * needed / GiB);
   if (subject.mirror == nullptr || !on_jvm)
     return subject.set_elsewhere("each worker", fmt::format("{} GiB of {}", gibibytes, on_jvm ? "heap" : "memory"));
+  if (is_on_strimzi(subject)) {
+    return subject.set_elsewhere("spec.jvmOptions",
+                                 fmt::format("-Xmx: {}g  # with resources.limits.memory above that", gibibytes));
+  }
   const bool srm = subject.mirror->config.dialect == settings::Dialect::srm;
   subject.set_elsewhere("each worker", fmt::format("{}=\"-Xms{}G -Xmx{}G\"", srm ? "SRM_HEAP_OPTS" : "KAFKA_HEAP_OPTS",
                                                    gibibytes, gibibytes));
@@ -158,7 +180,8 @@ void explain_failure(Subject& subject) {
                   to_seconds(failure->at), failure->error);
   if (stats.failures > 1) text += fmt::format(" There were {} in all.", counted(stats.failures, "failure"));
   if (std::ranges::any_of(subject.outcome.tasks, &TaskOutcome::failed) && !subject.core.restart_after) {
-    text += fmt::format(" Nothing restarts it, and {} still wait.", counted(subject.total.pending, "record"));
+    text += fmt::format(" {}, and {} still wait.", fate_of_failed(subject, failure->spent),
+                        counted(subject.total.pending, "record"));
   }
   subject.say(text);
   switch (failure->spent) {

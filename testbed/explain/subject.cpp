@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <set>
+#include "settings/formats/placement.hpp"
 
 namespace mirrorlab::explain {
 namespace {
@@ -147,9 +148,10 @@ void Subject::set_producer(const ClientKey& key, std::string_view value) {
 }
 
 void Subject::set(settings::MirrorPart part, std::string_view key, std::string_view value) {
-  const std::string spelling =
-      mirror != nullptr ? settings::working_spelling(mirror->config, part, key) : std::string(key);
-  text_ += fmt::format("  {} = {}\n", spelling, value);
+  const auto placement = mirror != nullptr ? settings::placement_of(mirror->config, part, key)
+                                           : settings::Placement{.key = std::string(key)};
+  if (!placement.place().empty()) return set_elsewhere(placement.place(), placement.line(value));
+  text_ += fmt::format("  {}\n", placement.line(value));
 }
 
 void Subject::set_elsewhere(std::string_view where, std::string_view line) {

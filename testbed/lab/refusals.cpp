@@ -7,6 +7,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "settings/formats/auto_restart.hpp"
 #include "testbed/lab/network.hpp"
 #include "testbed/lab/payload.hpp"
 
@@ -85,6 +86,10 @@ class Inspection {
     if (mirror.config.dialect == settings::Dialect::srm)
       refuse(fmt::format("the dialect srm of '{}', which is Cloudera's own code", pipeline.name),
              "use dialect: apache");
+    if (settings::auto_restart_of(mirror.config)) {
+      refuse(fmt::format("the autoRestart of '{}', which takes Strimzi's operator", pipeline.name),
+             fmt::format("add --set {}.restart_after=never", pipeline.name));
+    }
     if (options_.replicator != Replicator::java) return;
     if (mirror.config.core.restart_after) {
       refuse(fmt::format("the restart_after of '{}': MirrorMaker 2 never restarts a failed task", pipeline.name),

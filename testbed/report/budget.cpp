@@ -145,7 +145,7 @@ void add_errors(Page& page, const Answer& answer) {
   page.definitions(rows);
 }
 
-void add_remedy(Page& page, const Subject& subject, const Answer& answer) {
+void add_remedy(Page& page, const Answer& answer) {
   const auto goal = format_duration(answer.question.survive.value_or(Duration{}));
   if (!answer.keeps_up) {
     page.heading("It must carry the load first: `mirrorlab run` explains what holds a pipeline back.");
@@ -158,9 +158,10 @@ void add_remedy(Page& page, const Subject& subject, const Answer& answer) {
   page.heading(fmt::format("The smallest change that survives {}, confirmed by simulation", goal));
   for (const auto& change : answer.remedy) {
     if (change.in_file) {
-      page.unwrapped(change.replaces ? "  # in place of " + change.replaces->text() : "  # add to " + subject.name);
+      page.unwrapped(change.replaces ? "  # in place of " + change.replaces->text() : "  # add to " + change.place);
     }
-    page.unwrapped(fmt::format("  {}{}={}", change.in_file ? "" : "--set ", change.key, change.value), Tone::good);
+    page.unwrapped(change.in_file ? "  " + change.line : fmt::format("  --set {}={}", change.key, change.value),
+                   Tone::good);
   }
 }
 
@@ -197,7 +198,7 @@ std::string budget_summary(const Subject& subject, const Answer& answer, Style s
   add_outages(page, answer);
   add_risks(page, answer);
   add_errors(page, answer);
-  if (!answer.met()) add_remedy(page, subject, answer);
+  if (!answer.met()) add_remedy(page, answer);
   add_notes(page, subject, answer);
   return page.text();
 }
