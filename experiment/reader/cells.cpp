@@ -25,6 +25,9 @@ std::string plain_number(const Node& cell, char separator) {
   static const RE2 comma_groups(R"([1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?)");
   static const RE2 point_groups(R"([1-9][0-9]{0,2}(\.[0-9]{3})+(,[0-9]+)?)");
   static const RE2 blanks(R"(['\x{2019} \x{a0}\x{202f}])");
+  // Most cells have no digit after their first few, and so nothing to rewrite.
+  constexpr const char* digits = "0123456789";
+  if (cell.text.find_first_of(digits, cell.text.find_first_not_of(digits)) == std::string::npos) return cell.text;
   std::string number;
   std::string unit;
   if (!RE2::FullMatch(cell.text, leading, &number, &unit)) return cell.text;

@@ -20,9 +20,19 @@ const Words& column_names() {
   return names;
 }
 
+Heading column_of(std::string_view cell) {
+  static const std::map<std::string, std::string> synonyms{
+      {"topic_name", "topic"},          {"partition_count", "partitions"},
+      {"partitioncount", "partitions"}, {"replicationfactor", "replication_factor"},
+      {"message_size", "record_size"},  {"throughput", "rate"}};
+  auto heading = heading_of(cell);
+  if (const auto synonym = synonyms.find(heading.name); synonym != synonyms.end()) heading.name = synonym->second;
+  return heading;
+}
+
 bool is_header(const CsvRow& row) {
   const auto has = [&](std::string_view name) {
-    return std::ranges::any_of(row.cells, [&](const auto& cell) { return heading_of(cell).name == name; });
+    return std::ranges::any_of(row.cells, [&](const auto& cell) { return column_of(cell).name == name; });
   };
   return has("topic") && (has("partitions") || has("partition"));
 }
@@ -62,7 +72,7 @@ class TableReader {
   void read_header(const CsvRow& header) {
     const Location where{file_, header.line};
     for (const auto& cell : header.cells) {
-      auto heading = heading_of(cell);
+      auto heading = column_of(cell);
       if (std::ranges::count(column_names(), heading.name) == 0) {
         if (!cell.empty()) {
           warnings_.push_back(

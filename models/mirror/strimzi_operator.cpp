@@ -19,7 +19,7 @@ constexpr Duration pod_is_stable_after = 10min;
 
 StrimziOperator::StrimziOperator(pipeline::Pipeline& pipeline, const std::optional<settings::AutoRestart>& auto_restart)
     : pipeline_(pipeline),
-      
+
       round_(pipeline.world().loop, [this] { reconcile(); }),
       agenda_(pipeline.world().loop) {
   if (!auto_restart) return;

@@ -3,10 +3,10 @@
 #include <map>
 #include <optional>
 
+#include <limits>
 #include "models/kafka/world.hpp"
 #include "models/pipeline/pipeline.hpp"
 #include "settings/formats/auto_restart.hpp"
-#include <limits>
 
 namespace mirrorlab::mirror {
 

@@ -20,7 +20,7 @@ class Budget(Answer):
 
 
 def budget(
-    file: ScenarioLike,
+    file: ScenarioLike | list[str | os.PathLike[str]],
     *,
     client: str | None = None,
     survive: Time | None = None,
@@ -36,14 +36,16 @@ def budget(
     limit: Time | None = None,
     progress: bool | None = None,
 ) -> Budget:
-    """The longest outage of each kind that a producer's file, an mm2.properties or a scenario survives.
+    """The longest outage of each kind that a producer's file, a mirror's file or list of files, or a scenario survives.
 
     The arguments are the options of `mirrorlab budget`. With `survive`, `.ok` says whether that goal is met.
     """
+    is_path = isinstance(file, str | os.PathLike) and "\n" not in str(file)
+    operands = file if isinstance(file, list) else [file if is_path else load(file)]
     return call(
         Budget,
         "budget",
-        file if isinstance(file, str | os.PathLike) and "\n" not in str(file) else load(file),
+        *operands,
         progress=progress,
         client=client,
         survive=time_text(survive),

@@ -13,6 +13,16 @@ namespace {
 
 using Flows = std::vector<ConnectFlow>;
 
+Flows flows_in(const std::vector<ConnectCluster>& clusters) {
+  Flows flows;
+  for (const auto& cluster : clusters) {
+    for (const auto& connector : cluster.connectors) {
+      if (connector.kind == ConnectorKind::source) flows.push_back({cluster, connector});
+    }
+  }
+  return flows;
+}
+
 std::string aliases_of(const ConnectFlow& flow) {
   return Flow{flow.connector.source_alias(), flow.connector.target_alias()}.name();
 }
@@ -68,13 +78,10 @@ ConnectFlow pick(const Flows& flows, const MirrorInput& input) {
 
 }  // namespace
 
+std::vector<std::string> flow_names(const std::vector<ConnectCluster>& clusters) { return choices(flows_in(clusters)); }
+
 ConnectFlow choose_flow(const std::vector<ConnectCluster>& clusters, const MirrorInput& input, Warnings& warnings) {
-  Flows flows;
-  for (const auto& cluster : clusters) {
-    for (const auto& connector : cluster.connectors) {
-      if (connector.kind == ConnectorKind::source) flows.push_back({cluster, connector});
-    }
-  }
+  const auto flows = flows_in(clusters);
   if (flows.empty()) {
     const auto& cluster = clusters.front();
     if (cluster.pods || !cluster.connectors.empty()) refuse_idle(cluster);

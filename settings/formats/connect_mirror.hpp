@@ -11,6 +11,9 @@ struct ConnectFlow {
   const Connector& connector;  // Has an empty config if only the workers' properties were given.
 };
 
+// For each source connector, a name by which `flow` picks it out.
+std::vector<std::string> flow_names(const std::vector<ConnectCluster>& clusters);
+
 // The source connector that `input.flow` names, by its aliases, its name or its resource's name; or else the only one.
 // Throws InputError if that is not clear.
 ConnectFlow choose_flow(const std::vector<ConnectCluster>& clusters, const MirrorInput& input, Warnings& warnings);

@@ -59,16 +59,27 @@ MirrorFormat format_of(const Entries& entries) {
              key;
     });
   };
-  const auto names_flow = [](const Entry& entry) { return entry.key.find("->") != std::string::npos; };
+  const auto names_an_end = [](const Entry& entry) {
+    return entry.key.find("->") != std::string::npos || entry.key.ends_with(".bootstrap.servers");
+  };
   // A stray `clusters` or flow is a common slip in the other two kinds.
   if (has("connector.class")) return connector;
   if (has("clusters")) return dedicated;
-  constexpr std::array worker_marks{"key.converter",           "value.converter",      "plugin.path",
-                                    "offset.storage.topic",    "config.storage.topic", "offset.storage.file.filename",
-                                    "offset.flush.interval.ms"};
-  const bool marked = std::ranges::any_of(worker_marks, has);
+  constexpr std::array worker_marks{"key.converter",
+                                    "value.converter",
+                                    "plugin.path",
+                                    "offset.storage.topic",
+                                    "config.storage.topic",
+                                    "offset.storage.file.filename",
+                                    "offset.flush.interval.ms",
+                                    "offset.flush.timeout.ms",
+                                    "scheduled.rebalance.max.delay.ms",
+                                    "connector.client.config.override.policy"};
+  const auto tunes_producers = [](const Entry& entry) { return entry.key.starts_with("producer."); };
+  const bool marked =
+      std::ranges::any_of(worker_marks, has) || (has("group.id") && std::ranges::any_of(entries, tunes_producers));
   if (marked && (has("group.id") || has("bootstrap.servers"))) return worker;
-  if (std::ranges::any_of(entries, names_flow)) return dedicated;
+  if (std::ranges::any_of(entries, names_an_end)) return dedicated;
   return marked ? worker : unmarked;
 }
 

@@ -42,12 +42,7 @@ Entry required(const Node& map, std::string_view path, std::string_view key) {
   map.refuse(fmt::format("{} has no {}, so Kubernetes refuses the resource", path, key), "add it");
 }
 
-// Kubernetes reads YAML 1.1, which has more words for the two than Kafka has.
-bool says(const std::optional<Entry>& entry, bool answer) {
-  static const std::set<std::string> yes{"true", "yes", "y", "on"};
-  static const std::set<std::string> no{"false", "no", "n", "off"};
-  return entry && (answer ? yes : no).contains(lowercase(entry->value));
-}
+bool says(const std::optional<Entry>& entry, std::string_view word) { return entry && lowercase(entry->value) == word; }
 
 Assignment assigned(std::string_view key, Entry entry) {
   auto value = entry.value;
@@ -269,14 +264,14 @@ class ResourceReader {
 
     if (const auto state = field(&node, "state")) {
       if (state->value == "paused" || state->value == "stopped") connector.halted = state;
-    } else if (says(field(&node, "pause"), true)) {
+    } else if (says(field(&node, "pause"), "true")) {
       connector.halted = field(&node, "pause");
     }
     const Node* restart = map_in(&node, "autoRestart");
     if (restart == nullptr) return;
     warn_of_strays(*restart, path + ".autoRestart", {"enabled", "maxRestarts"}, remarks_);
     const auto enabled = field(restart, "enabled");
-    if (says(enabled, false)) return;
+    if (says(enabled, "false")) return;
     connector.auto_restart = enabled.value_or(Entry{"enabled", "true", restart->where});
     connector.most_restarts = field(restart, "maxRestarts");
   }

@@ -11,6 +11,7 @@
 #include <sstream>
 #include <utility>
 
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "settings/formats/encoding.hpp"
 #include "settings/formats/members.hpp"
@@ -37,6 +38,13 @@ std::set<int> lines_indented_with_tabs(std::string_view text) {
     text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
   return lines;
+}
+
+// Kubernetes reads YAML 1.1, which has more words for true and false than Kafka has.
+std::string as_kubernetes_reads(const std::string& bare) {
+  const auto word = lowercase(bare);
+  if (word == "yes" || word == "on") return "true";
+  return word == "no" || word == "off" ? "false" : bare;
 }
 
 struct Rules {
@@ -81,10 +89,11 @@ class Builder final : public YAML::EventHandler {
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(start(Kind::null, mark), anchor); }
 
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     auto node = start(Kind::scalar, mark);
-    node.text = value;
+    const bool is_bare_value = tag == "?" && !open_.empty() && open_.back().key;
+    node.text = rules_.manifests != nullptr && is_bare_value ? as_kubernetes_reads(value) : value;
     runaway_quote_ = opens_a_long_quote(mark) ? last_line_ : 0;
     add(std::move(node), anchor);
   }

@@ -135,6 +135,7 @@ void read_replica_needs(const Values& connector, const Values& worker, Version v
 }
 
 Entries copied_topic_entries(const MirrorConfig& mirror, const Entries& source_topic) {
+  if (source_topic.empty()) return {};  // Compiling the patterns for each topic of a fleet would take seconds.
   const core::PatternList uncopied(mirror.uncopied_topic_keys);
   Entries copied = source_topic;
   std::erase_if(copied, [&](const Entry& entry) { return uncopied.matches(entry.key); });

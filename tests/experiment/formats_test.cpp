@@ -167,6 +167,12 @@ TEST(Formats, StrimziPassesOnOnlySomeKeys) {
   expect_outcome(on_strimzi({.block = "taskMax: 7"}), {"taskMax", "", "write tasksMax"}, "k.yaml:7: ");
 }
 
+TEST(Formats, AManifestHasMoreWordsForTrue) {
+  EXPECT_TRUE(
+      config_of(on_strimzi({.block = "config: {producer.override.enable.idempotence: yes}"})).producer.idempotent);
+  EXPECT_THAT(config_of(on_strimzi({.mirror = "topicsExcludePattern: 'no',"})).topics.exclude, ElementsAre("no"));
+}
+
 TEST(Formats, TheLaterLayerWins) {
   const auto overridden = on_connect("producer.batch.size=5", R"("producer.override.batch.size": "6",)");
   EXPECT_EQ(config_of(overridden).producer.batch_size, 6);
