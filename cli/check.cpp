@@ -2,7 +2,10 @@
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/scenario_options.hpp"
 #include "experiment/source.hpp"
+#include "testbed/check/battery.hpp"
 #include "testbed/check/output.hpp"
 
 namespace mirrorlab::cli {
@@ -30,9 +33,20 @@ check::Request request_of(const Arguments& arguments) {
   return request;
 }
 
+std::vector<check::Finding> run_battery(const std::string& scenario, const check::Request& request,
+                                        const Arguments& arguments) {
+  ProgressBar bar;
+  return check::run_battery(open_with_options(scenario, arguments), request,
+                            [&](double share) { bar.show(share, "trying faults"); });
+}
+
 Status run(const Arguments& arguments) {
   const auto format = format_of(arguments);
-  const auto report = check::check_files(request_of(arguments));
+  const auto request = request_of(arguments);
+  auto report = check::check_files(request);
+  if (const auto scenario = arguments.value("scenario"); scenario && report.unreadable.empty()) {
+    check::add_findings(report, run_battery(*scenario, request, arguments), request);
+  }
   for (const auto& error : report.unreadable) print_error(error, "bad input", false);
   const auto text = check::to_text(report, arguments.has("effective"), output_page().style());
   print_answer(format != "text", format == "sarif" ? check::to_sarif(report) : check::to_json(report), text);
@@ -64,6 +78,7 @@ Command check_command() {
                   {"cores", "N", "The cores of one worker"},
                   {"heap", "SIZE", "The heap of one worker, such as 4g"},
                   {"partitions", "N", "How many partitions the mirror copies"},
+                  {"scenario", "S", "Also run the files through this scenario's loads and a battery of faults"},
                   {"effective", "", "Also print what each client really gets, and from which line"},
                   {"format", "F", "text (default), json or sarif"},
                   {"strict", "", "Exit 1 on a warning too"},
