@@ -7,6 +7,7 @@ Command run_command();
 Command budget_command();
 Command check_command();
 Command sweep_command();
+Command init_command();
 Command list_command();
 Command show_command();
 Command replicate_command();
@@ -15,8 +16,8 @@ Command calibrate_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      run_command(),  budget_command(),    check_command(),   sweep_command(),     list_command(),
-      show_command(), replicate_command(), compare_command(), calibrate_command(),
+      run_command(),  budget_command(), check_command(),     init_command(),    sweep_command(),
+      list_command(), show_command(),   replicate_command(), compare_command(), calibrate_command(),
   };
   return all;
 }

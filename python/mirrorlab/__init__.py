@@ -16,6 +16,7 @@ from mirrorlab._check import Check, check
 from mirrorlab._command import Answer
 from mirrorlab._compare import Comparison, compare
 from mirrorlab._errors import InputError, MirrorlabError, MirrorlabWarning, RunError
+from mirrorlab._init import Draft, init
 from mirrorlab._result import Result
 from mirrorlab._run import run
 from mirrorlab._scenario import Scenario, load, scenarios
@@ -29,6 +30,7 @@ __all__ = [
     "Calibration",
     "Check",
     "Comparison",
+    "Draft",
     "InputError",
     "MirrorlabError",
     "MirrorlabWarning",
@@ -41,6 +43,7 @@ __all__ = [
     "calibrate",
     "check",
     "compare",
+    "init",
     "load",
     "plot_heatmap",
     "plot_lines",

@@ -1,7 +1,8 @@
-"""`mirrorlab replicate` between real brokers, and beside real MirrorMaker 2."""
+"""`mirrorlab replicate` between real brokers, and beside real MirrorMaker 2; and `init`, which shares its brokers."""
 
 import json
 import random
+import re
 import signal
 import subprocess
 import time
@@ -11,12 +12,27 @@ import pytest
 from confluent_kafka import Producer
 from confluent_kafka.admin import ConfigResource, NewPartitions, ScramCredentialInfo, ScramMechanism
 from confluent_kafka.admin import UserScramCredentialUpsertion as ScramUser
-from kafka_rig import PATIENCE, Cluster, Replicator, free_port, mirror_config, mirror_maker, wait_for, write_properties
+from kafka_rig import (
+    PATIENCE,
+    PROGRAM,
+    Cluster,
+    Process,
+    Replicator,
+    free_port,
+    mirror_config,
+    mirror_maker,
+    wait_for,
+    write_properties,
+)
 
 SECRET = "hunter2-sesame"
 OFFSETS = "mm2-offsets.A.internal"
 PLAIN = "org.apache.kafka.common.security.plain.PlainLoginModule required"
 SCRAM = "org.apache.kafka.common.security.scram.ScramLoginModule required"
+FILE_PROVIDER = {
+    "config.providers": "file",
+    "config.providers.file.class": "org.apache.kafka.common.config.provider.FileConfigProvider",
+}
 
 
 @pytest.fixture(scope="module")
@@ -259,10 +275,7 @@ def security(form, stores, cluster):
 
 
 def secured(forms, stores, clusters):
-    keys = {
-        "config.providers": "file",
-        "config.providers.file.class": "org.apache.kafka.common.config.provider.FileConfigProvider",
-    }
+    keys = dict(FILE_PROVIDER)
     for alias, form, cluster in zip("AB", forms, clusters, strict=True):
         keys |= {f"{alias}.{key}": value for key, value in security(form, stores, cluster).items()}
     return keys
@@ -314,3 +327,40 @@ def test_either_takes_over_from_mirror_maker(source, target, topic, configure):
     produce(source, topic, range(100, 150), partitions=5)
     copy_all(config, 50)
     assert contents(target, f"A.{topic}") == contents(source, topic)
+
+
+def test_init_keeps_the_skew_of_a_live_cluster_and_leaves_no_trace(source, stores, topic, tmp_path):
+    source.create(topic, 3, {"retention.ms": "7200000"})
+    source.create(f"{topic}-idle", 1)
+    login = write_properties(tmp_path / "client.properties", security("plain", stores, source) | FILE_PROVIDER)
+    producer = Producer(source.client_config())
+    produce(source, topic, range(200), size=5000)  # Too old to count.
+
+    def traces():
+        groups = source.admin.list_consumer_groups().result().valid
+        return set(source.admin.list_topics(timeout=PATIENCE).topics), [group.group_id for group in groups]
+
+    before = traces()
+    options = ["--bootstrap", source.addresses["LOGIN"], "--command-config", login, "--topics", f"{topic}.*"]
+    with Process([PROGRAM, "init", *options, "--sample", "2s"], tmp_path / "init.log") as init:
+        started, rounds = time.monotonic(), 0
+        while init.popen.poll() is None:
+            for partition, size in [(0, 100), (0, 100), (0, 100), (1, 900)]:
+                producer.produce(topic, b"x" * size, partition=partition)
+            producer.flush()
+            rounds += 1
+            time.sleep(0.01)
+        rate = 4 * rounds / (time.monotonic() - started)
+    assert init.popen.returncode == 0, init.log.read_text()
+    assert traces() == before
+
+    text = (tmp_path / "scenario.yaml").read_text()
+    weights = json.loads(re.search(r"weights: (.*)", text)[1])
+    assert (weights[1] / weights[0], weights[2]) == (pytest.approx(3, rel=0.2), 0)
+    assert int(re.search(r"record_size: (\d+) B", text)[1]) == pytest.approx(300, rel=0.2)
+    assert rate / 3 < float(re.search(r"rate: (\S+) records/s", text)[1]) < 3 * rate
+    assert (text.count("into:"), "retention.ms: 7200000" in text, f"{topic}-idle:" in text) == (1, True, True)
+    assert SECRET not in text + init.log.read_text()
+    assert (
+        subprocess.run([PROGRAM, "run", tmp_path / "scenario.yaml", "--set=duration=11s"], check=False).returncode == 0
+    )
