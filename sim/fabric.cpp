@@ -21,6 +21,58 @@ namespace mirrorlab::sim {
 namespace s4u = simgrid::s4u;
 using SimGridTimer = simgrid::kernel::timer::Timer;
 
+namespace {
+
+using Zone = s4u::NetZone;
+using Hops = std::vector<s4u::LinkInRoute>;
+
+// A star of NICs around a gateway.
+struct Star {
+  Zone* zone;
+  simgrid::kernel::routing::NetPoint* gateway;
+};
+
+// Version 4 builds a platform with other calls. In connect(), a null host stands for the gateway.
+#if SIMGRID_VERSION >= 40000
+Zone* add_world() { return s4u::Engine::get_instance()->get_netzone_root(); }
+s4u::Host* add_host(Zone& zone, const std::string& name) { return zone.add_host(name, 1.0); }
+s4u::Link* add_link(Zone& zone, const std::string& name, double bandwidth) { return zone.add_link(name, bandwidth); }
+
+Star add_star(Zone& world, const std::string& name) {
+  Zone* zone = world.add_netzone_star(name);
+  zone->set_gateway(zone->add_router(name + "-gateway"));
+  return {zone, zone->get_gateway()};
+}
+
+void connect(Zone& zone, const s4u::Host* from, const s4u::Host* to, const Hops& hops) {
+  zone.add_route(from, to, hops, false);
+}
+
+void connect(Zone& world, const Star& from, const Star& to, const Hops& hops) {
+  world.add_route(from.zone, to.zone, hops, false);
+}
+#else
+Zone* add_world() { return s4u::create_full_zone("world"); }
+s4u::Host* add_host(Zone& zone, const std::string& name) { return zone.create_host(name, 1.0); }
+s4u::Link* add_link(Zone& zone, const std::string& name, double bandwidth) { return zone.create_link(name, bandwidth); }
+
+Star add_star(Zone& world, const std::string& name) {
+  Zone* zone = s4u::create_star_zone(name)->set_parent(&world);
+  return {zone, zone->create_router(name + "-gateway")};
+}
+
+void connect(Zone& zone, const s4u::Host* from, const s4u::Host* to, const Hops& hops) {
+  const auto point_of = [](const s4u::Host* host) { return host != nullptr ? host->get_netpoint() : nullptr; };
+  zone.add_route(point_of(from), point_of(to), nullptr, nullptr, hops, false);
+}
+
+void connect(Zone& world, const Star& from, const Star& to, const Hops& hops) {
+  world.add_route(from.zone->get_netpoint(), to.zone->get_netpoint(), from.gateway, to.gateway, hops, false);
+}
+#endif
+
+}  // namespace
+
 class Fabric::Platform {
  public:
   Platform(Loop& loop, int sites, const std::deque<Host>& hosts, const std::deque<Link>& links) : loop_(loop) {
@@ -65,38 +117,31 @@ class Fabric::Platform {
     Callback done;
   };
 
-  std::vector<s4u::LinkInRoute> make_link(s4u::NetZone& zone, const Port& port) {
-    auto* link = zone.create_link("port" + std::to_string(links_.size()), port.bandwidth)->set_latency(0)->seal();
+  Hops make_link(Zone& zone, const Port& port) {
+    auto* link = add_link(zone, "port" + std::to_string(links_.size()), port.bandwidth)->set_latency(0)->seal();
     links_[&port] = link;
     return {s4u::LinkInRoute(link)};
   }
 
-  // Each site is a star of NICs around a gateway, and links join the gateways.
+  // Each site is a star, and links join their gateways.
   void build_platform(int sites, const std::deque<Host>& hosts, const std::deque<Link>& links) {
-    auto* world = s4u::create_full_zone("world");
-    std::vector<s4u::NetZone*> zones;
-    std::vector<simgrid::kernel::routing::NetPoint*> gateways;
-    for (int site = 0; site < sites; ++site) {
-      zones.push_back(s4u::create_star_zone("site" + std::to_string(site))->set_parent(world));
-      gateways.push_back(zones.back()->create_router("gateway" + std::to_string(site)));
-    }
+    Zone& world = *add_world();
+    std::vector<Star> stars;
+    for (int site = 0; site < sites; ++site) stars.push_back(add_star(world, "site" + std::to_string(site)));
     for (const Host& host : hosts) {
-      auto& zone = *zones[host.site];
-      hosts_.push_back(zone.create_host("host" + std::to_string(host.number), 1.0)->seal());
-      auto* point = hosts_.back()->get_netpoint();
-      zone.add_route(point, nullptr, nullptr, nullptr, make_link(zone, host.out), false);
-      zone.add_route(nullptr, point, nullptr, nullptr, make_link(zone, host.in), false);
+      Zone& zone = *stars[host.site].zone;
+      hosts_.push_back(add_host(zone, "host" + std::to_string(host.number))->seal());
+      connect(zone, hosts_.back(), nullptr, make_link(zone, host.out));
+      connect(zone, nullptr, hosts_.back(), make_link(zone, host.in));
     }
-    for (auto* zone : zones) zone->seal();
+    for (const Star& star : stars) star.zone->seal();
     for (const Link& link : links) {
       for (const int way : {0, 1}) {
-        const int from = link.options.sites.at(way);
-        const int to = link.options.sites.at(1 - way);
-        world->add_route(zones[from]->get_netpoint(), zones[to]->get_netpoint(), gateways[from], gateways[to],
-                         make_link(*world, link.ports.at(way)), false);
+        const auto& ends = link.options.sites;
+        connect(world, stars[ends.at(way)], stars[ends.at(1 - way)], make_link(world, link.ports.at(way)));
       }
     }
-    world->seal();
+    world.seal();
   }
 
   void drive() {
