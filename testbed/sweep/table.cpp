@@ -104,6 +104,18 @@ Row row_in(const reader::CsvRow& line, const Rows& table, const std::string& fil
   return row;
 }
 
+// A kill can cut the last row short, even within a character. A whole row ends in a slash and its hash.
+std::string_view without_torn_row(std::string_view bytes) {
+  constexpr std::size_t hash_digits = 16;
+  const auto end = bytes.find_last_of("\r\n");
+  if (end == std::string_view::npos || bytes.find(last_column) > end) return bytes;
+  const auto last = trim(bytes.substr(end + 1));
+  const auto slash = last.rfind('/');
+  const bool whole = slash != std::string_view::npos && last.size() - slash > hash_digits &&
+                     last.find_first_not_of("0123456789abcdef\"", slash + 1) == std::string_view::npos;
+  return whole ? bytes : bytes.substr(0, end + 1);
+}
+
 }  // namespace
 
 const std::string* Row::setting(std::string_view path) const {
@@ -144,12 +156,7 @@ std::string csv_line(const Rows& table, const Row& row) {
 }
 
 Rows read_csv(std::string_view bytes, const std::string& file) {
-  // Rows are appended whole lines at a time, so only a kill leaves a line without its end. If an editor did, the
-  // cost is one run.
-  const auto end = bytes.find_last_of("\r\n");
-  const bool wide = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-  if (end != std::string_view::npos && !wide) bytes = bytes.substr(0, end + 1);
-  const auto lines = reader::parse_csv(reader::plain_text(bytes, file), ',');
+  const auto lines = reader::parse_csv(reader::plain_text(without_torn_row(bytes), file), ',');
   if (lines.empty()) return {};
   Rows table = columns_in(lines.front(), file);
   for (auto line = lines.begin() + 1; line != lines.end(); ++line) table.rows.push_back(row_in(*line, table, file));

@@ -110,7 +110,7 @@ def edit(name, old, new):
         (edit("rows.csv", r",(\d+)\.(\d+),", r',"\1,\2",'), TASKS, "is not what a sweep writes under dr."),
         (edit("rows.csv", "3,2,true,", "3,2,"), TASKS, "rows.csv:5"),
         (edit("rows.csv", ",", ";"), TASKS, "not a sweep's"),
-        (edit("rows.csv", "(?s).+", "my notes"), TASKS, "not a sweep's"),
+        (edit("rows.csv", "(?s).+", "\nmy notes"), TASKS, "not a sweep's"),
     ],
 )
 def test_rows_of_something_else_are_neither_mixed_in_nor_touched(mirrorlab, folder, change, words, message):
@@ -131,11 +131,12 @@ def test_a_file_that_only_a_point_names_is_watched_too(mirrorlab, folder):
     assert "rows.csv:3" in mirrorlab(*words).stderr
 
 
-def test_a_file_saved_again_by_a_spreadsheet_resumes(mirrorlab, folder):
+@pytest.mark.parametrize("ending", [b"\r\n,,\r\n", b""])
+def test_a_file_saved_again_by_a_spreadsheet_resumes(mirrorlab, folder, ending):
     mirrorlab(*TASKS)
     file = folder / "rows.csv"
     clean = file.read_bytes()
-    file.write_bytes(b"\xef\xbb\xbf" + clean.replace(b"\n", b"\r\n").replace(b"true", b"TRUE") + b",,\r\n")
+    file.write_bytes(b"\xef\xbb\xbf" + clean.strip().replace(b"\n", b"\r\n").replace(b"true", b"TRUE") + ending)
     assert json.loads(mirrorlab(*TASKS, "--json").stdout)["resumed"] == 4
     assert file.read_bytes() == clean
 
