@@ -75,9 +75,10 @@ Rows columns_in(const reader::CsvRow& header, const std::string& file) {
   std::ranges::transform(header.cells, names.begin(), text_in);
   const auto verdict = std::search(names.begin(), names.end(), verdict_columns.begin(), verdict_columns.end());
   if (verdict == names.end() || names.back() != last_column) {
-    throw InputError({file, header.line},
-                     "this file is not a sweep's, whose first line has seed,passed,error and ends with fingerprint",
-                     "name another file; this one is left as it is");
+    throw InputError(
+        {file, header.line},
+        "this file is not a sweep's, whose first line has seed,passed,error and ends with fingerprint",
+        "name another file, or undo what was done to its first line, its commas or the order of its columns");
   }
   return {.paths = {names.begin(), verdict}, .metrics = {verdict + std::ssize(verdict_columns), names.end() - 1}};
 }

@@ -37,6 +37,12 @@ def test_a_row_is_a_run_whatever_the_number_of_jobs(tiny):
     assert table["dr.first_failure_at"].dtype == float
 
 
+@pytest.mark.parametrize("name", ml.scenarios().index)
+def test_a_row_has_every_metric_of_each_kind_of_pipeline(name):
+    brief = ml.load(name, {"duration": "1 s", "warmup": 0, "drain": 0, "faults": {}, "expect": {}})
+    assert list(ml.sweep(brief).columns) == ["seed", "passed", "error", *ml.run(brief).metrics]
+
+
 def test_points_may_be_listed_and_differ_in_their_paths(tiny):
     points = [{"dr.tasks": np.int64(2)}, {"crash": None, "traffic.weights": [1, 0, 0]}, {}]
     table = ml.sweep(tiny.set({"expect.dr.topics[orders].rpo_max.max": "1 s"}), points, seeds=[7])
