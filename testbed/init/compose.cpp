@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <memory>
+
 #include "settings/formats/syntax.hpp"
 #include "settings/wording.hpp"
 #include "testbed/init/cluster_plan.hpp"
