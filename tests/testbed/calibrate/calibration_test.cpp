@@ -230,7 +230,7 @@ TEST(Table, RefusesWhatWouldBeMisread) {
 
 TEST(Calibration, TheDefaultsAreTheFitOfTheKeptMeasurements) {
   for (const ClientFamily client : {ClientFamily::java, ClientFamily::librdkafka}) {
-    const auto file = fmt::format(MIRRORLAB_SOURCE_DIR "/fidelity/costs/{}.csv", name_of(client));
+    const auto file = fmt::format(MIRRORLAB_SOURCE_DIR "/fidelity/costs/{}.csv", mirrorlab::name_of(client));
     const Calibration calibration = fit_of(read_file(file, {}), client);
     EXPECT_THAT(calibration.inseparable, IsEmpty());
     EXPECT_THAT(calibration.unmeasured, IsEmpty());
