@@ -22,8 +22,10 @@ TEST(RuleOfThumb, Case01CappedBackoff) {
 }
 
 TEST(RuleOfThumb, Case02TheDeliveryTimeoutComesFirst) {
-  for (const char* client : {"java-2.1", "java-3.6", "java-4.1"}) {
-    EXPECT_THAT(run(producer(client, {"retry.backoff.ms=1000", "retries=200"}) + stale_leader(150) + light_load),
+  // Only a queue's head is looked at. Batches without numbers come back in any order, which can delay the oldest.
+  for (const auto& [client, in_flight] : {std::pair{"java-2.1", "1"}, {"java-3.6", "5"}, {"java-4.1", "5"}}) {
+    const auto limit = std::string("max.in.flight.requests.per.connection=") + in_flight;
+    EXPECT_THAT(run(producer(client, {"retry.backoff.ms=1000", "retries=200", limit}) + stale_leader(150) + light_load),
                 FailsAfter(119.9, 120.1, "Expiring"))
         << client;
   }
