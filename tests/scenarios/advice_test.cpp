@@ -151,7 +151,7 @@ std::vector<Ailment> ailments() {
        {"traffic.rate=2500 records/s", "dr.costs.record=1ms"},
        "",
        "keeps_up=true",
-       {"task_thread", "999 records/s"}},
+       {"task_thread", "998 records/s"}},
       {"LagMeasurement",
        mirror,
        {"traffic.rate=15000 records/s", "traffic.record_size=100B", "dr.dialect=srm"},

@@ -26,12 +26,17 @@ Overrides fault_of(const measured::Row& row, double lasts) {
   return leader_replaced("broker_crash", lasts, start_of(row));
 }
 
+// The default costs are those of real brokers and of a mirror. These, for a stand-in and a bare producer, are assumed.
+constexpr const char* stand_in_costs =
+    "costs={record: 3 us, megabyte: 1 ms, poll: 20 us, send_request: 30 us, send_megabyte: 500 us, ack_record: 1 us, "
+    "broker_request: 30 us, broker_megabyte: 500 us}";
+
 class MeasuredScenario : public testing::TestWithParam<measured::Row> {};
 
 TEST_P(MeasuredScenario, EndsAsTheRealProducerDid) {
   const measured::Row& row = GetParam();
-  const Overrides setup =
-      producer(row.client, row.settings) + (row.delay_ms > 0 ? round_trip(row.delay_ms) : Overrides{});
+  const Overrides setup = producer(row.client, row.settings) + Overrides{stand_in_costs} +
+                          (row.delay_ms > 0 ? round_trip(row.delay_ms) : Overrides{});
   bool reordered = false;
   int survived = 0;
   const int runs = row.races() ? 20 : row.runs;

@@ -35,7 +35,9 @@ void inflict(ProducerRig& rig, const std::string& fault, double lasts) {
 Observed observe(const measured::Row& row, int run) {
   std::string keys;
   for (const auto& setting : row.settings) keys += setting + " ";
-  ProducerRig rig(row.client, keys, {.seed = static_cast<std::uint64_t>(run) + 1, .costs = default_costs()});
+  // Assumed for a bare producer: the default costs are a mirror's.
+  const Costs costs{.send_request = 30us, .send_megabyte = 500us, .ack_record = 1us};
+  ProducerRig rig(row.client, keys, {.seed = static_cast<std::uint64_t>(run) + 1, .costs = costs});
   rig.reply_delay = row.delay_ms * 1ms;
   const double lasts = row.lasts.spread(run, row.runs);
   const double ends = fault_begins + lasts;
