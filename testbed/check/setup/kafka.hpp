@@ -30,7 +30,8 @@ struct Mirror {
   bool is_dedicated = true;
   bool is_srm = false;
   bool has_worker_file = true;
-  Program source;  // The clusters' addresses and security settings.
+  bool has_internal_rest = false;  // Between the nodes of a dedicated one.
+  Program source;                  // The clusters' addresses and security settings.
   Program target;
   Program consumer;
   Producer producer;

@@ -9,6 +9,7 @@
 namespace mirrorlab::check {
 namespace {
 
+constexpr double usable_share = 0.8;  // The worker itself and the collector need the rest.
 constexpr double stock_heap = 2.0 * 1024 * 1024 * 1024;
 
 }  // namespace
@@ -36,7 +37,7 @@ extern const Rule heap{
         const double need = mirror.tasks_a_worker() * (buffer.number() + fetch);
         const bool is_stated = is_known(mirror.heap.value);
         const double heap = is_stated ? mirror.heap.value : stock_heap;
-        if (!(need > heap)) continue;
+        if (!(need > usable_share * heap)) continue;
         const auto message = fmt::format(
             "{:.0f} tasks on a worker, each with {} of buffer and {} of fetched records, can hold {}, and the heap is "
             "{}{}",

@@ -1,6 +1,3 @@
-#include <algorithm>
-
-#include "base/text.hpp"
 #include "testbed/check/setup/kafka.hpp"
 
 namespace mirrorlab::check {
@@ -29,10 +26,7 @@ extern const Rule exactly_once{
               "with " + isolation.text() + ", the records of aborted transactions are copied as if they were committed",
               "set " + mirror.consumer.line(isolation.name, "read_committed"));
         }
-        const bool has_rest = std::ranges::any_of(setup.kafka.lines, [&](const Line& line) {
-          return line.key == "dedicated.mode.enable.internal.rest" && lowercase(trim(line.value)) != "false";
-        });
-        if (mirror.is_dedicated && !has_rest) {
+        if (mirror.is_dedicated && !mirror.has_internal_rest) {
           findings.warn(support,
                         "exactly-once needs the nodes to reach their leader, and the internal REST server is off",
                         "set dedicated.mode.enable.internal.rest=true, and listeners");

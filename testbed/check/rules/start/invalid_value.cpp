@@ -7,7 +7,8 @@ extern const Rule invalid_value{
     .summary = "the value is not valid",
     .why =
         "Kafka takes plain decimal numbers with no unit, `true` or `false`, and the listed words of a choice. Quotes "
-        "are ordinary characters. One bad value keeps the whole broker, client or connector from starting. A "
+        "are ordinary characters. One bad value keeps the whole broker, client or connector from starting, or from "
+        "working. A "
         "placeholder is not checked.",
     .check = [](const Setup& setup, Findings& findings) { setup.kafka.relay(settings::Flaw::bad_value, findings); }};
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "testbed/check/setup/kafka.hpp"
 #include "testbed/check/setup/kafka/listeners.hpp"
 
@@ -18,10 +19,6 @@ void refuse(Findings& findings, const Place& place, const std::string& why, std:
 
 void check_each(const Program& broker, Findings& findings) {
   const auto listeners = broker["listeners"];
-  const auto map = broker["listener.security.protocol.map"];
-  auto mapped = map.is_set() ? names_in(map) : names_in(broker["controller.listener.names"]);
-  if (!map.is_set()) mapped.insert(mapped.end(), {"PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"});
-  const bool is_map_known = map.known && (map.is_set() || broker["controller.listener.names"].known);
   std::vector<std::string> seen;
   for (const auto& [name, host, port] : listeners_in(listeners)) {
     if (holds(seen, name)) refuse(findings, listeners, "two listeners are called " + name, "give each its own name");
@@ -30,9 +27,32 @@ void check_each(const Program& broker, Findings& findings) {
     if (holds(seen, socket) && port != "0")
       refuse(findings, listeners, "two listeners have port " + port, "give each its own port");
     seen.insert(seen.end(), {name, socket});
-    if (is_map_known && !holds(mapped, name)) {
-      refuse(findings, broker.place({map.name, listeners.name}), "the listener " + name + " has no security protocol",
+  }
+}
+
+void check_protocols(const Program& broker, Findings& findings) {
+  const std::vector<std::string> protocols{"PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"};
+  const auto map = broker["listener.security.protocol.map"];
+  const auto controllers = broker["controller.listener.names"];
+  if (!map.known || !controllers.known || is_template_marker(lowercase(map.value + controllers.value))) return;
+  for (const auto& item : map.list()) {
+    const auto protocol = names_in({.value = item.substr(item.find(':') + 1)});
+    if (protocol.size() == 1 && holds(protocols, protocol.front())) continue;
+    return refuse(findings, map, "a listener is mapped to something other than " + join(protocols, ", "),
+                  "write each as NAME:PROTOCOL, with commas between");
+  }
+  // Without a map, the controllers' listeners are plain text, unless another listener is secured.
+  auto mapped = map.is_set() ? names_in(map) : protocols;
+  const auto is_secured = [&](const std::string& name) { return name != "PLAINTEXT" && holds(protocols, name); };
+  if (!map.is_set() && std::ranges::none_of(names_in(broker["listeners"]), is_secured)) {
+    for (const auto& name : names_in(controllers)) mapped.push_back(name);
+  }
+  for (const auto* key : {"listeners", "advertised.listeners", "controller.listener.names"}) {
+    for (const auto& name : names_in(broker[key])) {
+      if (holds(mapped, name) || (key == controllers.name && !broker["process.roles"].is_set())) continue;
+      refuse(findings, broker.place({map.name, key}), "the listener " + name + " has no security protocol",
              "add " + name + ":PLAINTEXT, or its real protocol, to " + map.name);
+      mapped.push_back(name);
     }
   }
 }
@@ -78,6 +98,7 @@ extern const Rule listener_mismatch{
       for (const auto& broker : setup.kafka.brokers) {
         if (!is_readable(broker["listeners"]) || !is_readable(broker["advertised.listeners"])) continue;
         check_each(broker, findings);
+        check_protocols(broker, findings);
         if (!broker["process.roles"].is("controller") && broker["process.roles"].known)
           check_advertised(broker, findings);
       }

@@ -36,7 +36,14 @@ void check_roles(const Program& broker, Findings& findings) {
   }
   const auto listeners = broker["listeners"];
   if (listeners.list().empty() || is_template_marker(listeners.value)) return;
-  for (const auto& name : names_in(broker["controller.listener.names"])) {
+  const auto controllers = names_in(broker["controller.listener.names"]);
+  const auto is_a_brokers = [&](const std::string& name) { return !holds(controllers, name); };
+  if (roles.is("controller") && !controllers.empty() && std::ranges::any_of(names_in(listeners), is_a_brokers)) {
+    return refuse(findings, listeners,
+                  "a node that is only a controller has a listener that is not among controller.listener.names",
+                  "remove that listener");
+  }
+  for (const auto& name : controllers) {
     if (holds(names_in(listeners), name) == controls) continue;
     refuse(findings, listeners,
            std::string("the controller's listener ") + (controls ? "is not" : "is") + " among the listeners, with " +
@@ -56,7 +63,7 @@ extern const Rule node_roles{
     .check = [](const Setup& setup, Findings& findings) {
       for (const auto& broker : setup.kafka.brokers) {
         const auto roles = broker["process.roles"];
-        if (broker["node.id"].number() >= 0 && broker["broker.id"].number() >= 0 &&
+        if (is_known(broker["node.id"].number()) && is_known(broker["broker.id"].number()) &&
             broker["node.id"].number() != broker["broker.id"].number()) {
           refuse(findings, broker["broker.id"],
                  broker["broker.id"].text() + " differs from " + broker["node.id"].text(), "remove broker.id");

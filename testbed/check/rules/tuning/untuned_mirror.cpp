@@ -16,9 +16,9 @@ extern const Rule untuned_mirror{
       for (const auto& mirror : setup.kafka.mirrors) {
         const auto tasks = mirror.connector["tasks.max"];
         if (!tasks.is_set())
-          findings.note(tasks, "with " + tasks.text() + ", one thread copies every partition of " + mirror.name,
-                        "set " + mirror.connector.line(tasks.name, "N") +
-                            ", up to one for each partition and about one for each core");
+          findings.note(
+              tasks, "with " + tasks.text() + ", one thread copies every partition of " + mirror.name,
+              "set " + mirror.connector.line(tasks.name, 8) + ", or as many as there are cores and partitions for");
         const auto batch = mirror.producer["batch.size"];
         const auto in_flight = mirror.producer["max.in.flight.requests.per.connection"];
         if (batch.is_set() || in_flight.is_set()) continue;

@@ -69,6 +69,30 @@ void find_keys_of_siblings(const ConnectCluster& cluster, const Connector& sourc
   }
 }
 
+// The checkpoint connector finds the copies and their offset syncs by its own values of these.
+void find_disagreements(const ConnectCluster& cluster, const Connector& source, RemarkList& remarks) {
+  for (const auto& other : cluster.connectors) {
+    if (other.kind != ConnectorKind::checkpoint || other.source_alias() != source.source_alias() ||
+        other.target_alias() != source.target_alias())
+      continue;
+    const auto& keys = settings::connector_keys();
+    for (const settings::Key* key : {&keys.policy, &keys.separator, &keys.syncs_location}) {
+      const auto* own = settings::winner(source.config, key->name);
+      const auto* theirs = settings::winner(other.config, key->name);
+      const auto value_of = [&](const settings::Assignment* given) {
+        return given != nullptr ? trim(given->value) : key->defaults.front().value;
+      };
+      if (value_of(own) == value_of(theirs) || settings::has_placeholder(value_of(own)) ||
+          settings::has_placeholder(value_of(theirs)))
+        continue;
+      remarks.push_back({Flaw::idle_setting, (theirs != nullptr ? theirs : own)->entry.where,
+                         key->name + " differs between the source and checkpoint connectors, so group offsets are not "
+                                     "translated for the copies",
+                         "give both connectors the same value"});
+    }
+  }
+}
+
 Mirror frame_of(const Workers& workers, const Connector& connector) {
   const bool is_strimzi = workers.cluster.pods.has_value();
   const bool is_bare = connector.config.empty();
@@ -174,7 +198,10 @@ void read_connector(Reading& reading, const Workers& workers, const Connector& w
                        .fix = diagnostic.fix,
                        .is_fatal = stops_it && flaw_of(kind) != Flaw::idle_flow});
   }
-  if (is_mirror) find_keys_of_siblings(workers.cluster, connector, remarks);
+  if (is_mirror) {
+    find_keys_of_siblings(workers.cluster, connector, remarks);
+    find_disagreements(workers.cluster, connector, remarks);
+  }
   if (workers.cluster.pods) read_pods(*workers.cluster.pods, mirror, remarks);
   // The worker's address and security settings are no part of a simulation.
   for (const auto& given : workers.cluster.worker) {

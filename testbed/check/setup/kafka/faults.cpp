@@ -46,11 +46,12 @@ std::string fix_by_moving(const Program& program, const std::string& key, const 
   return fmt::format("remove it; {} ({}) is the line that counts", current.key, current.where.text());
 }
 
-// For a key of the one client that was given to the other.
-std::optional<std::string> fix_by_changing_client(const Mirror& mirror, const Line& line) {
+// For a key that was given to the wrong client, or under another library's name.
+std::optional<std::string> fix_by_changing_client(const Mirror& mirror, const Line& line, const std::string& meant) {
   for (const Program* client : {&mirror.consumer, static_cast<const Program*>(&mirror.producer)}) {
     for (const auto& setting : client->settings) {
-      if (line.key.ends_with("." + setting.name)) return fix_by_moving(*client, setting.name, line);
+      if (meant.empty() ? line.key.ends_with("." + setting.name) : meant == setting.name)
+        return fix_by_moving(*client, setting.name, line);
     }
   }
   return std::nullopt;
@@ -64,8 +65,12 @@ std::string fix_for(const settings::Remark& remark, const Line& line, const Mirr
     fix = fix_by_moving(part_of(*mirror, *remark.meant_part), remark.meant_key, line);
   } else if (!remark.meant_key.empty() && fix.starts_with(write) && fix.find(' ', write.size()) == std::string::npos) {
     fix = std::string(write) + line_in(line.syntax, fix.substr(write.size()), shown_value(line));
-  } else if (remark.flaw == settings::Flaw::foreign_key && remark.meant_key.empty() && mirror != nullptr) {
-    fix = fix_by_changing_client(*mirror, line).value_or(fix);
+  }
+  if (remark.flaw == settings::Flaw::foreign_key && !remark.meant_part && mirror != nullptr) {
+    fix = fix_by_changing_client(*mirror, line, remark.meant_key).value_or(fix);
+  }
+  if (mirror == nullptr && remark.cause.find("but of the librdkafka") != std::string::npos && !remark.is_fatal) {
+    fix += ", or give --client librdkafka-X.Y if that reads this file";
   }
   return remark.works_on_srm ? fix + ", or give --dialect srm if this is Cloudera's SRM" : fix;
 }
