@@ -21,7 +21,7 @@ BrokerKeys::BrokerKeys() : Catalogue({.owner = "the broker"}) {
       "log.flush.interval.messages:long[1..]=9223372036854775807 log.flush.interval.ms:long "
       "log.flush.scheduler.interval.ms:long=9223372036854775807",
       "no write waits for the disk, so real latency may be higher");
-  unmodelled("compression.type:gzip,lz4,producer,snappy,uncompressed,zstd=producer",
+  unmodelled("compression.type:~gzip,lz4,producer,snappy,uncompressed,zstd=producer",
              "batches are stored as they were sent, with no recompression");
   unmodelled(
       "log.message.timestamp.difference.max.ms@-4.0:long=9223372036854775807 "
@@ -110,7 +110,7 @@ BrokerKeys::BrokerKeys() : Catalogue({.owner = "the broker"}) {
     log.cleaner.dedupe.buffer.size:long log.cleaner.delete.retention.ms:long log.cleaner.enable:bool
     log.cleaner.io.buffer.load.factor:double log.cleaner.io.buffer.size:int[0..]
     log.cleaner.io.max.bytes.per.second:double log.cleaner.max.compaction.lag.ms@2.3:long
-    log.cleaner.min.cleanable.ratio:double log.cleaner.min.compaction.lag.ms:long log.cleaner.threads:int[0..] log.dir
+    log.cleaner.min.cleanable.ratio:double[0..1] log.cleaner.min.compaction.lag.ms:long log.cleaner.threads:int[0..] log.dir
     log.dir.failure.timeout.ms@3.8:long[1..] log.dirs log.flush.offset.checkpoint.interval.ms:int[0..]
     log.flush.start.offset.checkpoint.interval.ms:int[0..] log.index.interval.bytes:int[0..]
     log.index.size.max.bytes:int[4..] log.initial.task.delay.ms@3.8:long[0..]

@@ -47,7 +47,8 @@ void check_protocols(const Program& broker, Findings& findings) {
   if (!map.is_set() && std::ranges::none_of(names_in(broker["listeners"]), is_secured)) {
     for (const auto& name : names_in(controllers)) mapped.push_back(name);
   }
-  for (const auto* key : {"listeners", "advertised.listeners", "controller.listener.names"}) {
+  for (const auto* key :
+       {"listeners", "advertised.listeners", "controller.listener.names", "inter.broker.listener.name"}) {
     for (const auto& name : names_in(broker[key])) {
       if (holds(mapped, name) || (key == controllers.name && !broker["process.roles"].is_set())) continue;
       refuse(findings, broker.place({map.name, key}), "the listener " + name + " has no security protocol",
