@@ -127,6 +127,12 @@ bool is_marked(const Entry& entry) { return entry.key.starts_with(byte_order_mar
 
 bool has_spaced_arrow(const Entry& entry) { return entry.key.ends_with("->") || entry.value.starts_with("->"); }
 
+// As a copy from a web page or a chat leaves them: a no-break space, or one of no width.
+bool has_invisible_space(const Entry& entry) {
+  const auto text = entry.key + entry.value;
+  return text.find("\xC2\xA0") != std::string::npos || text.find("\xE2\x80\x8B") != std::string::npos;
+}
+
 // Java reads a mark before a comment or an empty line as a key of its own, which nothing asks for.
 bool marks_nothing(std::string_view line) {
   if (!line.starts_with(byte_order_mark)) return false;
@@ -144,6 +150,10 @@ void warn_of_misreading(const Entry& entry, bool lost_backslash, Remarks remarks
   } else if (has_spaced_arrow(entry)) {
     remarks.warn({Flaw::misread, entry.where, "a blank beside -> ends the key there, so the line is ignored",
                   "write the flow without blanks, as in A->B.enabled"});
+  } else if (has_invisible_space(entry)) {
+    remarks.warn({Flaw::misread, entry.where,
+                  "this line holds a no-break or zero-width space, which Java keeps as part of the key or value",
+                  "type the line again, with plain blanks"});
   } else if (lost_backslash) {
     remarks.warn({Flaw::misread, entry.where,
                   fmt::format("Java drops single backslashes from the line of {}: \\. is read as . and \\d as d",

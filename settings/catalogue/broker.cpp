@@ -110,8 +110,8 @@ BrokerKeys::BrokerKeys() : Catalogue({.owner = "the broker"}) {
     log.cleaner.dedupe.buffer.size:long log.cleaner.delete.retention.ms:long log.cleaner.enable:bool
     log.cleaner.io.buffer.load.factor:double log.cleaner.io.buffer.size:int[0..]
     log.cleaner.io.max.bytes.per.second:double log.cleaner.max.compaction.lag.ms@2.3:long
-    log.cleaner.min.cleanable.ratio:double[0..1] log.cleaner.min.compaction.lag.ms:long log.cleaner.threads:int[0..] log.dir
-    log.dir.failure.timeout.ms@3.8:long[1..] log.dirs log.flush.offset.checkpoint.interval.ms:int[0..]
+    log.cleaner.min.cleanable.ratio:double[0..1] log.cleaner.min.compaction.lag.ms:long log.cleaner.threads:int[0..]
+    log.dir log.dir.failure.timeout.ms@3.8:long[1..] log.dirs log.flush.offset.checkpoint.interval.ms:int[0..]
     log.flush.start.offset.checkpoint.interval.ms:int[0..] log.index.interval.bytes:int[0..]
     log.index.size.max.bytes:int[4..] log.initial.task.delay.ms@3.8:long[0..]
     log.message.downconversion.enable@2.0-4.0:bool log.preallocate:bool log.segment.delete.delay.ms:long[0..]

@@ -12,6 +12,8 @@ namespace {
 using settings::Entries;
 using settings::Flow;
 
+constexpr std::size_t most_flows = 200;
+
 // A mark that hides `clusters` has its own error, and should not hide the rest of the file's faults too.
 Entries with_clusters_in_sight(Entries entries) {
   for (auto& entry : entries) {
@@ -112,6 +114,11 @@ void read_dedicated(Reading& reading, const File& file) {
   const auto running = layout.enabled.size();
   // An idle flow's lines are checked as if it ran.
   for (auto& flow : idle_flows(input, layout, of_layout)) layout.enabled.push_back(std::move(flow));
+  if (layout.enabled.size() > most_flows) {
+    throw InputError({file.name},
+                     "the file has more than " + std::to_string(most_flows) + " flows, the most that are checked",
+                     "split it into several");
+  }
   reading.add_faults(of_layout);
 
   for (std::size_t index = 0; index < layout.enabled.size(); ++index) {

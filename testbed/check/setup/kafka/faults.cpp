@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "settings/catalogue/java.hpp"
+#include "settings/catalogue/owners.hpp"
 #include "settings/properties.hpp"
 #include "settings/wording.hpp"
 #include "testbed/check/setup/kafka/reading.hpp"
@@ -15,6 +16,12 @@ using settings::MirrorPart;
 
 constexpr std::size_t most_settings = 2000;
 constexpr Version newest_known_kafka{4, 3, Version::last_patch};
+
+void require_few(std::size_t settings, const std::string& file) {
+  if (settings <= most_settings) return;
+  throw InputError({file}, fmt::format("the file has more than {} settings, the most that are checked", most_settings),
+                   "check that it is the right file, or split it");
+}
 
 // JSON may have all its keys on one line.
 const Line* line_of(const std::vector<Line>& lines, const settings::Remark& remark) {
@@ -87,19 +94,16 @@ Version Reading::version_for(const std::string& file, std::optional<Version> ver
 settings::Entries Reading::read_properties(const File& file) {
   RemarkList remarks;
   auto entries = settings::read_properties(file.bytes, file.name, settings::Remarks(remarks));
+  require_few(remarks.size(), file.name);  // Repeated keys are not among the entries.
   add_lines(entries, settings::Syntax::properties);
   add_faults(remarks);
   return entries;
 }
 
 void Reading::add_lines(const settings::Entries& entries, settings::Syntax syntax) {
-  if (entries.size() > most_settings) {
-    throw InputError({entries.front().where.file},
-                     fmt::format("the file has more than {} settings, the most that are checked", most_settings),
-                     "check that it is the right file, or split it");
-  }
+  if (!entries.empty()) require_few(entries.size(), entries.front().where.file);
   for (const auto& entry : entries) {
-    auto key = settings::shown_key(entry);
+    auto key = settings::real_owner(entry.key) ? entry.key : settings::shown_key(entry);
     setup.lines.push_back({{entry.where, entry.key.ends_with(key) ? std::move(key) : ""}, entry.value, syntax});
   }
 }
