@@ -6,6 +6,7 @@
 #include "cli/scenario_options.hpp"
 #include "experiment/source.hpp"
 #include "testbed/check/battery.hpp"
+#include "testbed/check/deployment.hpp"
 #include "testbed/check/output.hpp"
 
 namespace mirrorlab::cli {
@@ -33,20 +34,20 @@ check::Request request_of(const Arguments& arguments) {
   return request;
 }
 
-std::vector<check::Finding> run_battery(const std::string& scenario, const check::Request& request,
-                                        const Arguments& arguments) {
+check::Report report_on(const check::Request& request, const Arguments& arguments) {
+  auto report = check::check_files(request);
+  if (!arguments.has("scenario") || !report.unreadable.empty()) return report;
+  const auto scenario = open_with_options(arguments.value("scenario").value_or(""), arguments);
+  if (report.flows == 1) report = check::check_files(check::sized_by(scenario, request));
   ProgressBar bar;
-  return check::run_battery(open_with_options(scenario, arguments), request,
-                            [&](double share) { bar.show(share, "trying faults"); });
+  const auto show = [&](double share) { bar.show(share, "trying faults"); };
+  check::add_findings(report, check::run_battery(scenario, request, show), request);
+  return report;
 }
 
 Status run(const Arguments& arguments) {
   const auto format = format_of(arguments);
-  const auto request = request_of(arguments);
-  auto report = check::check_files(request);
-  if (const auto scenario = arguments.value("scenario"); scenario && report.unreadable.empty()) {
-    check::add_findings(report, run_battery(*scenario, request, arguments), request);
-  }
+  const auto report = report_on(request_of(arguments), arguments);
   for (const auto& error : report.unreadable) print_error(error, "bad input", false);
   const auto text = check::to_text(report, arguments.has("effective"), output_page().style());
   print_answer(format != "text", format == "sarif" ? check::to_sarif(report) : check::to_json(report), text);

@@ -61,7 +61,7 @@ Report check_files(const Request& request) {
     Findings findings(rule.code, found);
     if (rule.check != nullptr) rule.check(setup, findings);
   }
-  Report report{.unreadable = files.unreadable};
+  Report report{.unreadable = files.unreadable, .flows = static_cast<int>(kafka.mirrors.size())};
   for (const auto& file : files.files)
     report.files.push_back({file.name, std::string(name_of(file.kind)), file.version});
   for (const auto* part : {&kafka.effective, &spark.effective, &xdr.effective}) add_effective(report, *part);

@@ -20,6 +20,7 @@ struct Report {
   std::vector<Finding> findings;  // By file, then line.
   std::vector<Effective> effective;
   std::vector<Diagnostic> unreadable;  // Each is also a finding, which cannot be ignored.
+  int flows = 0;                       // Of mirrors, in all the files.
 
   [[nodiscard]] int count(Severity severity) const;
 };

@@ -129,3 +129,10 @@ def test_no_slip_lets_a_secret_out(check, folder, output):
     assert "KEY001" in done.stdout
     assert "hunter2" not in done.stdout + done.stderr
     assert "do-not-print" not in done.stdout + done.stderr
+
+
+def test_a_scenario_tells_the_rules_how_many_partitions_there_are(check, folder):
+    (folder / "many.properties").write_text(MIRROR + "tasks.max=64\n")
+    assert worst_on(report(check, "many.properties")["findings"], 5) == "quiet"
+    findings = report(check, "many.properties", "--scenario", "tiny.yaml")["findings"]
+    assert [each["fix"] for each in findings if each["code"] == "CAP004"] == ["set tasks.max=3, or add partitions"]
