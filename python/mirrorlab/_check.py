@@ -22,7 +22,7 @@ class Check(Answer):
         return pd.DataFrame(self["findings"], columns=COLUMNS).astype({"line": "Int64"})
 
 
-def _paths(files: File | Iterable[File]) -> list[str]:
+def _paths(files: File | Iterable[File | Iterable[File]]) -> list[str]:
     if isinstance(files, str | os.PathLike):
         return [os.fspath(files)]
     return [path for file in files for path in _paths(file)]

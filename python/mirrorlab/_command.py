@@ -44,7 +44,7 @@ AnswerType = TypeVar("AnswerType", bound=Answer)
 
 
 def call(
-    kind: type[AnswerType], command: str, *operands: object, progress: bool | None = None, **options: object
+    kind: type[AnswerType], command: str, /, *operands: object, progress: bool | None = None, **options: object
 ) -> AnswerType:
     """Runs `mirrorlab COMMAND --json`. Raises InputError or RunError, as its exit status says.
 

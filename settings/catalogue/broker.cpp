@@ -1,5 +1,7 @@
 #include "settings/catalogue/broker.hpp"
 
+#include "settings/catalogue/java.hpp"
+
 namespace mirrorlab::settings {
 
 BrokerKeys::BrokerKeys() : Catalogue({.owner = "the broker"}) {
@@ -146,31 +148,13 @@ BrokerKeys::BrokerKeys() : Catalogue({.owner = "the broker"}) {
     remote.log.reader.threads@3.0:int[1..] remote.log.storage.manager.class.name@3.0
     remote.log.storage.manager.class.path@3.0 remote.log.storage.manager.impl.prefix@3.0
     replication.quota.window.num:int[1..] replication.quota.window.size.seconds:int[1..]
-    reserved.broker.max.id@-4.0:int[0..] sasl.client.callback.handler.class@2.0 sasl.enabled.mechanisms
-    sasl.jaas.config@1.1 sasl.kerberos.kinit.cmd sasl.kerberos.min.time.before.relogin:long
-    sasl.kerberos.principal.to.local.rules sasl.kerberos.service.name sasl.kerberos.ticket.renew.jitter:double
-    sasl.kerberos.ticket.renew.window.factor:double sasl.login.callback.handler.class@2.0 sasl.login.class@2.0
-    sasl.login.connect.timeout.ms@3.1:int sasl.login.read.timeout.ms@3.1:int
-    sasl.login.refresh.buffer.seconds@2.0:short sasl.login.refresh.min.period.seconds@2.0:short
-    sasl.login.refresh.window.factor@2.0:double sasl.login.refresh.window.jitter@2.0:double
-    sasl.login.retry.backoff.max.ms@3.1:long sasl.login.retry.backoff.ms@3.1:long
-    sasl.mechanism.controller.protocol@2.8 sasl.mechanism.inter.broker.protocol
-    sasl.oauthbearer.assertion.algorithm@4.1:~es256,rs256 sasl.oauthbearer.assertion.claim.aud@4.1
-    sasl.oauthbearer.assertion.claim.exp.seconds@4.1:int[0..86400] sasl.oauthbearer.assertion.claim.iss@4.1
-    sasl.oauthbearer.assertion.claim.jti.include@4.1:bool
-    sasl.oauthbearer.assertion.claim.nbf.seconds@4.1:int[0..3600] sasl.oauthbearer.assertion.claim.sub@4.1
-    sasl.oauthbearer.assertion.file@4.1 sasl.oauthbearer.assertion.private.key.file@4.1
-    sasl.oauthbearer.assertion.private.key.passphrase@4.1 sasl.oauthbearer.assertion.template.file@4.1
-    sasl.oauthbearer.client.credentials.client.id@4.1 sasl.oauthbearer.client.credentials.client.secret@4.1
-    sasl.oauthbearer.clock.skew.seconds@3.1:int sasl.oauthbearer.expected.audience@3.1
-    sasl.oauthbearer.expected.issuer@3.1 sasl.oauthbearer.jwks.endpoint.refresh.ms@3.1:long
-    sasl.oauthbearer.jwks.endpoint.retry.backoff.max.ms@3.1:long
-    sasl.oauthbearer.jwks.endpoint.retry.backoff.ms@3.1:long sasl.oauthbearer.jwks.endpoint.url@3.1
-    sasl.oauthbearer.jwt.retriever.class@4.1 sasl.oauthbearer.jwt.validator.class@4.1 sasl.oauthbearer.scope@4.1
-    sasl.oauthbearer.scope.claim.name@3.1 sasl.oauthbearer.sub.claim.name@3.1 sasl.oauthbearer.token.endpoint.url@3.1
-    sasl.server.callback.handler.class@2.0 sasl.server.max.receive.size@2.8:int security.inter.broker.protocol
-    security.providers@2.4 server.max.startup.time.ms@3.5:long[0..] share.coordinator.append.linger.ms@4.0:int[-1..]
-    share.coordinator.cached.buffer.max.bytes@4.3:int[524288..]
+    reserved.broker.max.id@-4.0:int[0..] sasl.enabled.mechanisms sasl.jaas.config@1.1
+    sasl.kerberos.principal.to.local.rules sasl.login.refresh.buffer.seconds@2.0:short
+    sasl.login.refresh.min.period.seconds@2.0:short sasl.login.refresh.window.factor@2.0:double
+    sasl.login.refresh.window.jitter@2.0:double sasl.mechanism.controller.protocol@2.8
+    sasl.mechanism.inter.broker.protocol sasl.server.callback.handler.class@2.0 sasl.server.max.receive.size@2.8:int
+    security.inter.broker.protocol security.providers@2.4 server.max.startup.time.ms@3.5:long[0..]
+    share.coordinator.append.linger.ms@4.0:int[-1..] share.coordinator.cached.buffer.max.bytes@4.3:int[524288..]
     share.coordinator.cold.partition.snapshot.interval.ms@4.1:int[1..] share.coordinator.load.buffer.size@4.0:int[1..]
     share.coordinator.snapshot.update.records.per.snapshot@4.0:int[0..]
     share.coordinator.state.topic.compression.codec@4.0:int share.coordinator.state.topic.min.isr@4.0:short[1..]
@@ -181,14 +165,9 @@ BrokerKeys::BrokerKeys() : Catalogue({.owner = "the broker"}) {
     share.coordinator.write.timeout.ms@4.0:int[1..] share.fetch.max.fetch.records@4.0-4.1:int
     share.fetch.purgatory.purge.interval.requests@4.0:int socket.connection.setup.timeout.max.ms@2.7:long
     socket.connection.setup.timeout.ms@2.7:long socket.listen.backlog.size@3.2:int[1..] ssl.allow.dn.changes@3.7:bool
-    ssl.allow.san.changes@3.7:bool ssl.cipher.suites ssl.client.auth:none,requested,required ssl.enabled.protocols
-    ssl.endpoint.identification.algorithm ssl.engine.factory.class@2.6 ssl.key.password ssl.keymanager.algorithm
-    ssl.keystore.certificate.chain@2.7 ssl.keystore.key@2.7 ssl.keystore.location ssl.keystore.password
-    ssl.keystore.type ssl.principal.mapping.rules@2.2 ssl.protocol ssl.provider ssl.secure.random.implementation
-    ssl.trustmanager.algorithm ssl.truststore.certificates@2.7 ssl.truststore.location ssl.truststore.password
-    ssl.truststore.type telemetry.max.bytes@3.7:int[1..]
-    transaction.abort.timed.out.transaction.cleanup.interval.ms:int[1..] transaction.max.timeout.ms:int[1..]
-    transaction.partition.verification.enable@3.6:bool
+    ssl.allow.san.changes@3.7:bool ssl.client.auth:none,requested,required ssl.principal.mapping.rules@2.2
+    telemetry.max.bytes@3.7:int[1..] transaction.abort.timed.out.transaction.cleanup.interval.ms:int[1..]
+    transaction.max.timeout.ms:int[1..] transaction.partition.verification.enable@3.6:bool
     transaction.remove.expired.transaction.cleanup.interval.ms:int[1..]
     transaction.state.log.load.buffer.size:int[1..] transaction.state.log.min.isr:int[1..]=2
     transaction.state.log.num.partitions:int[1..] transaction.state.log.replication.factor:short[1..]=3
@@ -204,6 +183,11 @@ BrokerKeys::BrokerKeys() : Catalogue({.owner = "the broker"}) {
     zookeeper.ssl.keystore.type@2.5-4.0 zookeeper.ssl.ocsp.enable@2.5-4.0:bool zookeeper.ssl.protocol@2.5-4.0
     zookeeper.ssl.truststore.location@2.5-4.0 zookeeper.ssl.truststore.password@2.5-4.0
     zookeeper.ssl.truststore.type@2.5-4.0 zookeeper.sync.time.ms@-3.2:int)");
+  // It has its own keys for what these three do on a client.
+  for (const auto& [name, key] : security_keys().keys()) {
+    const bool is_a_clients = name == "bootstrap.servers" || name == "security.protocol" || name == "sasl.mechanism";
+    if (!is_a_clients && find(name) == nullptr) add(key);
+  }
 }
 
 TopicKeys::TopicKeys() : Catalogue({.owner = "a topic", .refuses_unknown = true}) {
