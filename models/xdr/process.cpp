@@ -11,6 +11,8 @@ namespace {
 
 using Role = Digests::Role;
 
+constexpr double full_cpu = 0.95;
+
 Owed lowering(Instant& oldest) {
   return [&oldest](int /*stream*/, Interval /*keys*/, Instant stamp) { oldest = std::min(oldest, stamp); };
 }
@@ -86,7 +88,8 @@ void Process::read() {
       in_hand_.push_back({stream, writes, stamp, session.targets, counter});
     });
   });
-  reader_.work(context_.source.costs.log_entry * positions.size());
+  // Even at no cost, a long log is not read in one instant.
+  reader_.work(std::max(context_.source.costs.log_entry * positions.size(), 1ns));
 }
 
 void Process::hand_over() {
@@ -202,12 +205,11 @@ std::vector<Position> Process::marks() const {
 }
 
 XdrLimit Process::limit_of_threads() const {
-  const auto busy = std::ranges::count_if(threads_, &ReadThread::is_busy);
-  if (busy + reads_.busy_threads() + (reader_.busy() ? 1 : 0) >= context_.host.cpu.cores()) return XdrLimit::cpu;
+  if (cpu_is_full_) return XdrLimit::cpu;
   if (reads_.room() == 0 || reads_.in_flight() > unread() + queued()) return reads_.limit();
   if (std::ranges::none_of(threads_, &ReadThread::is_full)) {
     if (reader_.busy()) return XdrLimit::log_reader;
-    return busy > 0 ? XdrLimit::read_threads : XdrLimit::none;
+    return std::ranges::any_of(threads_, &ReadThread::is_busy) ? XdrLimit::read_threads : XdrLimit::none;
   }
   const Count longest = std::ranges::max_element(threads_, {}, &ReadThread::queued)->queued();
   return threads_.size() > 1 && 4 * longest > 3 * queued() ? XdrLimit::hot_key : XdrLimit::read_threads;
@@ -229,7 +231,16 @@ XdrHoldup Process::holdup() const {
   return {limit_of_threads()};
 }
 
+// Threads work in bursts, so how many run at one moment does not show whether cores are spare.
+void Process::measure_cpu() {
+  const Duration elapsed = context_.now() - std::exchange(cpu_measured_, context_.now());
+  const Duration before = std::exchange(cpu_time_, context_.host.cpu.busy_time());
+  if (elapsed > Duration{})
+    cpu_is_full_ = to_seconds(cpu_time_ - before) >= full_cpu * to_seconds(elapsed) * context_.host.cpu.cores();
+}
+
 XdrGauges Process::gauges() {
+  measure_cpu();
   const Instant oldest = oldest_unsent();
   XdrGauges gauges{.timelag = oldest == never ? Duration{} : context_.now() - oldest,
                    .read_latency = reads_.latency(),

@@ -22,6 +22,7 @@ class Process {
   [[nodiscard]] std::vector<Position> marks() const;
   [[nodiscard]] Count backlog() const;
   [[nodiscard]] XdrHoldup holdup() const;
+  // Call often: holdup() judges the CPU by the time between two calls.
   [[nodiscard]] XdrGauges gauges();
   void show_owed(const Owed& owed) const;
 
@@ -41,6 +42,7 @@ class Process {
   void resume();
   void relog(const Batch& batch);
   void ship_window(int destination, Instant from);
+  void measure_cpu();
 
   [[nodiscard]] Interval unread(const Session& session) const;
   [[nodiscard]] Count unread() const;
@@ -61,6 +63,9 @@ class Process {
   LocalReads reads_;
   std::deque<ReadThread> threads_;
   std::size_t first_thread_ = 0;
+  Instant cpu_measured_;
+  Duration cpu_time_{};
+  bool cpu_is_full_ = false;
   sim::Thread reader_;
   sim::Timer flush_timer_;
   sim::Timer resume_timer_;

@@ -114,9 +114,9 @@ class Story {
     if (total_.rpo_max < notable_rpo) return;
     const XdrHoldup holdup = outcome_.main_holdup();
     const XdrCeiling* ceiling = ceilings_.find(holdup);
-    const auto cause = ceiling != nullptr ? "What held the backlog longest: " + ceiling->reason : describe(holdup);
-    say(fmt::format("At {} the oldest write had waited {}. {}", format_seconds(total_.rpo_max_at),
-                    format_seconds(total_.rpo_max), cause));
+    const auto cause = ceiling != nullptr ? ceiling->reason : describe(holdup);
+    say(fmt::format("At {} the oldest write had waited {}. This held records up the most: {}",
+                    format_seconds(total_.rpo_max_at), format_seconds(total_.rpo_max), cause));
   }
 
   void tell_of_falling_behind() {

@@ -33,8 +33,9 @@ class Reckoner {
     for (const XdrNodeOutcome& each : outcome.nodes) writes += each.writes;
     nodes_ = node.writes > 0 ? writes / node.writes : pipeline.workers;
     const double offered = weigh_loads() / nodes_;
-    // Under stop-writes a node takes less than its clients offer.
-    const double wanted = outcome.unwritten > 0 ? offered : node.writes;
+    // Under stop-writes a node takes less than its clients offer. Otherwise that is its rate without the jitter.
+    const double wanted =
+        outcome.unwritten > 0 || std::abs(offered - node.writes) < 0.01 * offered ? offered : node.writes;
     result_.needed = wanted * (keys_repeat ? shipped_share : 1);
     entries_a_record_ = keys_repeat ? 1 / shipped_share : 1;
     thread_time_ += to_seconds(source_.costs.skip) * (entries_a_record_ - 1);

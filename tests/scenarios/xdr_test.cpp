@@ -234,6 +234,19 @@ TEST(Xdr, NothingShipsAfterAStartUntilEveryDestinationAnswers) {
   EXPECT_EQ(result["pending"], result["produced"]);
 }
 
+TEST(Xdr, BurstsOfServiceThreadsAreNotAFullCpu) {
+  const Shipped result({"ship.costs={preset: default}", "ship.host.cores=8", "writes.rate=220000 records/s"});
+  EXPECT_LT(result["cpu_peak"], 0.8);
+  EXPECT_TRUE(result.is("more_read_threads_help"));
+}
+
+TEST(Xdr, AMillionWritesASecondMoveInGroups) {
+  const Shipped result(
+      {"writes.rate=1000000 records/s", "ship.workers=8", "ship.costs={preset: default}", "duration=5s"});
+  EXPECT_THAT(result.rate(), about(1e6));
+  EXPECT_LT(result.run.requests, result["delivered"] / 100);
+}
+
 TEST(Xdr, TimelagDoesNotShowDelivery) {
   const Shipped result(with(light, {"writes.rate=10 records/s", "duration=9s", "drain=0s",
                                     "faults.cut={kind: link_cut, where: wan, at: 1 s}"}));
