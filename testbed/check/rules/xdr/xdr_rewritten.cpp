@@ -1,3 +1,4 @@
+#include "settings/aerospike/wiring.hpp"
 #include "testbed/check/setup/xdr.hpp"
 
 namespace mirrorlab::check {
@@ -13,8 +14,8 @@ extern const Rule xdr_rewritten{
           "XDR 5.0 or later: no digest log or read threads, so the advice on those does not apply";
       for (const aerospike::Conf& conf : setup.xdr.confs) {
         if (!conf.has_new_xdr || conf.version < aerospike::new_xdr) continue;
-        const aerospike::Directive* dc = conf.top.find("xdr", "dc");
-        findings.note(dc != nullptr ? place_of(*dc) : Place{conf.top.where}, message,
+        const auto blocks = aerospike::destinations_in(conf);
+        findings.note(blocks.empty() ? Place{conf.top.where} : place_of(*blocks.front()), message,
                       "tune max-throughput, transaction-queue-limit and service-threads instead");
       }
       for (const aerospike::Statistics& statistics : setup.xdr.statistics) {
