@@ -61,7 +61,7 @@ constexpr auto families = std::to_array<Key>({
      number},
     {"service",
      "auto-pin cluster-name debug-allocations feature-key-file group info-threads node-id node-id-interface "
-     "pidfile proto-fd-idle-ms proto-fd-max run-as-daemon transaction-max-ms user work-directory",
+     "pidfile run-as-daemon transaction-max-ms user work-directory",
      text},
     {"service", "object-size-hist-period", number, {4, 2}, {4, 5, 1}},
     {"service", "keep-caps-ssd-health", flag, {4, 3}},
@@ -350,6 +350,7 @@ constexpr auto families = std::to_array<Key>({
     {"xdr/dc/namespace", "ship-bin-luts", flag, {5, 4}},
     {"xdr/dc/namespace", "compression-threshold", number, {6, 0}},
     {"xdr/dc/namespace", "ship-versions-interval ship-versions-policy", text, {7, 2}},
+    {"service", "proto-fd-idle-ms proto-fd-max", number},
     {"logging/console", "context"},
     {"logging/file", "context"},
     {"logging/syslog", "context facility path tag", text, {6, 3}},
