@@ -27,7 +27,9 @@ bool is_valid(const Key& key, std::string_view text, bool loose) {
     }
     case Type::decimal: {
       const auto number = parse_decimal(text);
-      return number && static_cast<double>(limits.low) <= *number && *number <= static_cast<double>(limits.high);
+      const bool has_top = limits.high < std::numeric_limits<std::int64_t>::max();
+      return number && static_cast<double>(limits.low) <= *number &&
+             (!has_top || *number <= static_cast<double>(limits.high));
     }
     case Type::boolean: return parse_flag(text, loose).has_value();
     case Type::choice: return is_choice(key, text, loose || key.any_case);
