@@ -80,6 +80,11 @@ struct EndOffsetsRead {
 };
 // Answers Close.
 struct Closed {};
+// Comes at any time, and in place of any answer but Closed: the clients or the store are beyond use, and the records
+// that are unanswered will stay so.
+struct Broke {
+  std::string error;
+};
 
 }  // namespace event
 
@@ -88,7 +93,7 @@ struct Event {
   Generation generation = 0;
   std::variant<event::Start, event::Stop, event::Opened, event::Polled, event::Queued, event::QueueFull,
                event::QueueHasRoom, event::Acked, event::SendFailed, event::Committed, event::EndOffsetsRead,
-               event::Closed>
+               event::Closed, event::Broke>
       what;
 };
 

@@ -115,6 +115,16 @@ void Task::on(const Turn& /*turn*/, const event::Closed& /*closed*/) {
   if (phase_ == Phase::closing) enter(Phase::closed);
 }
 
+// No record is skipped for this, and there is nothing to wait for before the last commit.
+void Task::on(const Turn& turn, const event::Broke& broke) {
+  if (phase_ >= Phase::closing) return;
+  if (!failed_at_) {
+    send_error_ = send_error_.value_or(broke.error);
+    fail(turn);
+  }
+  if (phase_ == Phase::draining) enter(Phase::yielding);
+}
+
 // The top of the loop. Only here does the thread pass acknowledgements on, so a blocked task commits nothing new.
 void Task::poll(const Turn& turn) {
   if (stopping_) {
@@ -152,10 +162,10 @@ void Task::end_measurement(const Turn& turn) {
 void Task::fail(const Turn& turn) {
   failed_at_ = turn.now;
   turn.emit(action::TaskFailed{*send_error_});
-  if (config_.commit_on_failure) {
-    begin_ending(turn);
-  } else {
+  if (!config_.commit_on_failure) {
     cancel(turn);
+  } else if (phase_ < Phase::draining) {
+    begin_ending(turn);
   }
 }
 

@@ -57,6 +57,7 @@ class Task {
   void on(const Turn& turn, const event::Committed& committed);
   void on(const Turn& turn, const event::EndOffsetsRead& read);
   void on(const Turn& turn, const event::Closed& closed);
+  void on(const Turn& turn, const event::Broke& broke);
 
   void poll(const Turn& turn);
   void send_next(const Turn& turn);

@@ -93,6 +93,13 @@ TopicHandle Client::topic(const std::string& name) const {
   throw RunError(fmt::format("the {} cannot use topic {}: {}", role_, name, rd_kafka_err2str(rd_kafka_last_error())));
 }
 
+void Client::find_leaders(Instant deadline) const {
+  const rd_kafka_metadata_t* answer = nullptr;
+  const int wait = whole_millis(std::max<Duration>(deadline - now(), 1ms));
+  if (rd_kafka_metadata(get(), 0, nullptr, &answer, wait) == RD_KAFKA_RESP_ERR_NO_ERROR)
+    rd_kafka_metadata_destroy(answer);
+}
+
 std::string Client::last_complaint() const {
   const std::scoped_lock lock(mutex_);
   return last_complaint_;

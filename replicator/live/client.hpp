@@ -38,6 +38,10 @@ class Client {
 
   [[nodiscard]] rd_kafka_t* get() const { return handle_.get(); }
   [[nodiscard]] TopicHandle topic(const std::string& name) const;
+  // Waits a moment for the leaders of its topics. Left alone, librdkafka may look for them only at its next scan, and
+  // for a producer id half a second later. A cluster that does not answer is no error here.
+  void find_leaders(Instant deadline) const;
+  static constexpr Duration leaders_patience = 1s;
 
   // A producer's delivery reports, or a consumer's records. Filling it calls the Wake.
   [[nodiscard]] rd_kafka_queue_t* queue() const { return queue_.get(); }

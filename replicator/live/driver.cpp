@@ -25,17 +25,18 @@ class Driver::State {
   void start(core::TaskId id, TaskPlan plan) {
     const std::scoped_lock lock(mutex_);
     ensure(!slots_.contains(id), "a task is stopped before it is started again");
+    core::event::Start start{std::vector<core::PartitionId>(plan.source_partitions)};
+    std::iota(start.partitions.begin(), start.partitions.end(), 0);
     slots_[id].task = std::make_unique<Task>(config_, id, std::move(plan), links_for(id));
-    assign(id);
+    handle({id, 0, std::move(start)});
   }
 
   void stop() {
     std::map<core::TaskId, Slot> ended;  // Outlives the lock, which their threads may still be waiting for.
     std::unique_lock lock(mutex_);
     for (auto& [id, slot] : slots_) {
-      slot.reassign_at = Instant::max();
-      slot.leaving = true;
-      if (slot.assigned) revoke(id);
+      handle({id, 0, core::event::Stop{}});
+      slot.task->give_up_opening();
     }
     stopped_.wait(lock, [this] { return std::ranges::none_of(slots_, [](auto& one) { return one.second.assigned; }); });
     past_.unconfirmed = 0;
@@ -58,10 +59,8 @@ class Driver::State {
  private:
   struct Slot {
     std::unique_ptr<Task> task;
-    bool assigned = false;
+    bool assigned = true;
     bool failed = false;
-    bool leaving = false;
-    Instant reassign_at = Instant::max();
   };
 
   Task::Links links_for(core::TaskId id) {
@@ -70,37 +69,11 @@ class Driver::State {
                   const std::scoped_lock lock(mutex_);
                   handle(event);
                 },
-            .broke = [this, id](const std::string& error) { take_back(id, error); },
             .listener =
                 [this, id](News news) {
                   news.task = id;
                   listener_(news);
                 }};
-  }
-
-  void assign(core::TaskId id) {
-    Slot& slot = slots_.at(id);
-    slot.assigned = true;
-    slot.reassign_at = Instant::max();
-    slot.task->give_up_opening(false);
-    core::event::Start start{std::vector<core::PartitionId>(slot.task->source_partitions())};
-    std::iota(start.partitions.begin(), start.partitions.end(), 0);
-    handle({id, 0, std::move(start)});
-  }
-
-  void revoke(core::TaskId id) {
-    handle({id, 0, core::event::Stop{}});
-    slots_.at(id).task->give_up_opening(true);
-  }
-
-  // The core knows only of failed sends. A task whose clients are beyond use is taken from it, and given back later.
-  void take_back(core::TaskId id, const std::string& error) {
-    const std::scoped_lock lock(mutex_);
-    if (!slots_.contains(id)) return;
-    Slot& slot = slots_.at(id);
-    if (!slot.failed) on(slot, {id}, core::action::TaskFailed{error});
-    if (config_.core.restart_after && !slot.leaving) slot.reassign_at = now() + *config_.core.restart_after;
-    revoke(id);
   }
 
   void handle(const core::Event& event) {
@@ -144,22 +117,13 @@ class Driver::State {
     listener_({.kind = News::Kind::commit, .task = action.task, .error = ended.error, .took = ended.took});
   }
 
-  [[nodiscard]] Instant next_deadline() const {
-    Instant next = core_.next_deadline().value_or(Instant::max());
-    for (const auto& [id, slot] : slots_) {
-      if (!slot.assigned) next = std::min(next, slot.reassign_at);
-    }
-    return next;
-  }
+  [[nodiscard]] Instant next_deadline() const { return core_.next_deadline().value_or(Instant::max()); }
 
   void keep_time(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (!stop.stop_requested()) {
       core_.handle_deadline(now(), actions_);
       dispatch();
-      for (const auto& [id, slot] : slots_) {
-        if (!slot.assigned && slot.reassign_at <= now()) assign(id);
-      }
       sleeps_until_ = std::min(next_deadline(), now() + 1h);
       deadline_moved_.wait_for(lock, stop, sleeps_until_ - now(), [this] { return sleeps_until_ == Instant::min(); });
     }

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "replicator/live/clock.hpp"
 
 namespace mirrorlab::live {
 namespace {
@@ -53,6 +54,8 @@ Sink::Sink(const DriverConfig& config, const std::vector<Destination>& destinati
     routes_.push_back(by_topic[destination.topic]);
     routes_.back().partition = destination.partition;
   }
+  const Instant deadline = now() + Client::leaders_patience;
+  for (const Client& producer : producers_) producer.find_leaders(deadline);
 }
 
 core::event::Queued Sink::send(std::span<const Record> records) {

@@ -59,8 +59,7 @@ void Task::guarded(const std::function<void()>& step) {
     sink_.reset();
     if (waiting_ == Waiting::for_flush) return mailbox_->ring();
     wait(Waiting::for_core);
-    links_.broke(error.what());
-    tell(core::event::Opened{});  // In case the core still waits for that.
+    tell(core::event::Broke{error.what()});
   }
 }
 

@@ -16,7 +16,6 @@ class Task {
  public:
   struct Links {
     std::function<void(const core::Event&)> post;
-    std::function<void(const std::string&)> broke;  // Its clients or its store have thrown.
     Listener listener;
   };
 
@@ -25,9 +24,8 @@ class Task {
 
   // Any thread may call these.
   void ask(const core::Action& action) { mailbox_->put(action); }
-  void give_up_opening(bool give_up) { give_up_ = give_up; }
+  void give_up_opening() { give_up_ = true; }
   void add_to(Totals& totals) const;
-  [[nodiscard]] int source_partitions() const { return plan_.source_partitions; }
 
  private:
   // An event comes this way from the store, which may call back when the task is long gone.

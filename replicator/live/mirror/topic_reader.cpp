@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "replicator/live/clock.hpp"
 
 namespace mirrorlab::live {
 namespace {
@@ -59,13 +60,17 @@ void TopicReader::start(const Properties& properties, const std::vector<core::Po
                              reset == "latest" ? RD_KAFKA_OFFSET_END : RD_KAFKA_OFFSET_BEGINNING);
   for (const auto& [partition, next] : committed) starts.at(partition) = next;
 
+  for (const TopicPartition& one : progress_->partitions) {
+    if (!topics_.contains(one.topic)) topics_[one.topic] = client_.topic(one.topic);
+  }
+  client_.find_leaders(now() + Client::leaders_patience);
+
   for (core::PartitionId index = 0; index < std::ssize(starts); ++index) {
     const auto& [name, partition] = progress_->partitions[index];
     if (starts[index] < 0 && reset == "error") {
       throw RunError(fmt::format("{}-{} has no committed offset, and auto.offset.reset is none", name, partition));
     }
-    auto& topic = topics_[name];
-    if (!topic) topic = client_.topic(name);
+    const auto& topic = topics_.at(name);
     progress_->next[index] = starts[index];
     if (rd_kafka_consume_start_queue(topic.get(), partition, starts[index], client_.queue()) != 0) {
       throw RunError(fmt::format("cannot read {}-{}: {}", name, partition, rd_kafka_err2str(rd_kafka_last_error())));

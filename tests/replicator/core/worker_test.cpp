@@ -330,6 +330,27 @@ TEST(Failure, RestartsNoSoonerThanClosedAndNotAfterAStop) {
   EXPECT_TRUE(script.idle());
 }
 
+TEST(Failure, OfTheClientsSkipsNothingAndCommitsWithoutWaiting) {
+  Script script({.skip_failed_records = true, .restart_after = 10s});
+  script.send(span(0, 9));
+  script.tell(Acked{span(0, 4)});
+  EXPECT_EQ(script.tell(Broke{"fatal"}), "TaskFailed fatal, Commit 0@5");
+  EXPECT_EQ(script.tell(Broke{"again"}), "");
+  EXPECT_EQ(script.store(), "Ended 0 ok, Close 30");
+  script.tell(Closed{});
+  EXPECT_EQ(script.until(10s), "[10] Open");
+  EXPECT_EQ(script.tell(Broke{"no store"}), "TaskFailed no store, Close 30");
+}
+
+TEST(Failure, OfTheClientsEndsAStopThatWaitsForThem) {
+  Script script({.restart_after = 1s});
+  script.send(span(0, 9));
+  script.tell(Stop{});
+  EXPECT_EQ(script.tell(Broke{"fatal"}), "TaskFailed fatal, Close 30");
+  EXPECT_EQ(script.tell(Closed{}), "TaskStopped");
+  EXPECT_TRUE(script.idle());
+}
+
 TEST(Stopping, DoesNotWaitForAPollButForOutstandingRecords) {
   Script script;
   script.send(span(0, 9));
