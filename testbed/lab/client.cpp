@@ -64,7 +64,7 @@ void destroy_client(rd_kafka_t* client) {
 Client make_client(rd_kafka_type_t type, const std::string& address, const Properties& more) {
   Owned<rd_kafka_conf_t, rd_kafka_conf_destroy> config(rd_kafka_conf_new());
   ErrorText error{};
-  for (const Properties& properties : {quick_to_follow, more, Properties{{"bootstrap.servers", address}}}) {
+  for (const Properties& properties : {quick_to_follow, Properties{{"bootstrap.servers", address}}, more}) {
     for (const auto& [key, value] : properties) {
       if (rd_kafka_conf_set(config.get(), key.c_str(), value.c_str(), error.data(), error.size()) != RD_KAFKA_CONF_OK)
         throw RunError(fmt::format("librdkafka refuses the lab's {}: {}", key, error.data()));

@@ -29,9 +29,10 @@ constexpr const char* pom = R"(<project>
 </project>
 )";
 
-// The lab reads what these say; the rest is at WARN.
+// The lab reads what these say, or a reader of --logs needs it; the rest is at WARN.
 const std::vector<std::pair<std::string_view, std::string_view>> log_levels{
     {"org.apache.kafka.controller.ReplicationControlManager", "DEBUG"},
+    {"state.change.logger", "INFO"},
     {"org.apache.kafka.connect.runtime.WorkerSourceTask", "DEBUG"},
     {"org.apache.kafka.connect.runtime.AbstractWorkerSourceTask", "INFO"},
     {"org.apache.kafka.connect.runtime.Worker", "INFO"},

@@ -93,7 +93,11 @@ void Workers::on_ended(int worker, const std::optional<std::string>& last_words)
     throw RunError(fmt::format("worker {} did not start: {}", members_[worker].name(), *last_words));
   seats_[worker] = {.cpu_a_second_ago = seats_[worker].cpu_a_second_ago};
   if (!bench_.journal.running()) return;
-  if (last_words) fail(worker, fmt::format("Worker {}", worker + 1), *last_words);
+  // `replicate` exits once all its tasks have failed, which is no further failure.
+  const auto is_own = [worker](const Task& task) { return task.worker == worker; };
+  const bool gave_up = std::ranges::any_of(tasks_, is_own) &&
+                       std::ranges::all_of(tasks_, [&](const Task& task) { return !is_own(task) || task.failed; });
+  if (last_words && !gave_up) fail(worker, fmt::format("Worker {}", worker + 1), *last_words);
   for (Task& task : tasks_) {
     if (task.worker == worker) task = {worker, false, last_words.has_value(), task.failed_when_loads_ended};
   }

@@ -27,7 +27,7 @@ public final class Nodes {
     } catch (Throwable error) {
       giveUp(error);
     }
-    System.out.println("mirrorlab: nodes are up");
+    tell("nodes are up");
     serve(arguments[1]);
   }
 
@@ -49,9 +49,14 @@ public final class Nodes {
     for (Thread starter : starters) starter.join();
   }
 
+  /** On a line of its own, even if a logger is in the middle of one. */
+  private static void tell(String news) {
+    System.out.println("\nmirrorlab: " + news);
+  }
+
   private static void giveUp(Throwable error) {
     error.printStackTrace();
-    System.out.println("mirrorlab: failed: " + error);
+    tell("failed: " + error);
     Runtime.getRuntime().halt(1);
   }
 
@@ -64,9 +69,9 @@ public final class Nodes {
       }
       try (Admin admin = Admin.create(Map.of("bootstrap.servers", brokers, "request.timeout.ms", "3000"))) {
         moveLeaders(admin, line.trim().split(" "));
-        System.out.println("mirrorlab: leaders moved");
+        tell("leaders moved");
       } catch (Exception error) {
-        System.out.println("mirrorlab: failed: leaders did not move: " + error);
+        tell("failed: leaders did not move: " + error);
       }
     }
   }

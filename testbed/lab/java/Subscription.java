@@ -145,7 +145,8 @@ public final class Subscription {
     Files.move(fresh, bookmark, StandardCopyOption.ATOMIC_MOVE);
   }
 
+  /** On a line of its own, even if a logger is in the middle of one. */
   private void tell(String kind, String more) {
-    System.out.println("{\"kind\": \"" + kind + "\", \"task\": " + number + more + "}");
+    System.out.println("\n{\"kind\": \"" + kind + "\", \"task\": " + number + more + "}");
   }
 }
