@@ -35,6 +35,10 @@ constexpr auto catalogue = std::to_array<NamedCost>({
     {"broker_megabyte", &Costs::broker_megabyte, "1.2 ms", measured, broker, "A broker's CPU, for each MB"},
     {"metadata_delay", &Costs::metadata_delay, "30 ms", assumed, broker,
      "Mean time from a controller's decision until a broker knows of it"},
+    {"broker_start", &Costs::broker_start, "1.5 s", measured, broker,
+     "From a broker's launch until it serves, with next to no log to load"},
+    {"worker_start", &Costs::worker_start, "1.8 s", measured, worker,
+     "From a Java worker's launch until it can run tasks, with no scan for plug-ins"},
 });
 
 // Where librdkafka differs.

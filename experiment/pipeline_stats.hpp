@@ -28,6 +28,7 @@ struct PipelineStats {
   Bytes memory_peak = 0;
   double cpu_peak = 0;
   Duration gc_time{};
+  std::optional<Instant> first_failure_reported_at;  // Connect says FAILED only after the task's last commit.
 };
 
 }  // namespace mirrorlab

@@ -15,6 +15,10 @@ namespace {
 
 constexpr Duration registration_retry = 200ms;
 
+// What the two steps of a change of roles take, in units of metadata_delay. docs/fidelity.md has the measurement.
+constexpr double takeover_share = 2;
+constexpr double follow_share = 0.2;
+
 int fetcher_number(const Partition& partition, int fetchers) {
   const auto hash = static_cast<std::int32_t>(31 * java_hash(partition.topic->name) + partition.number);
   return hash == INT32_MIN ? 0 : std::abs(hash) % fetchers;
@@ -36,6 +40,7 @@ struct Broker::Process {
   std::list<Session> sessions;
   std::map<std::pair<int, int>, Fetcher> fetchers;  // By leader and number.
   Instant hears_at;
+  Instant changes_roles_until;
   bool shutting_down = false;
 };
 
@@ -139,12 +144,12 @@ void Broker::exit(bool cleanly) {
     if (cleanly) replica.checkpoint();
     replica.forget();
   }
-  start_timer_.set_now();
+  start_timer_.set_after(cluster_.spec().costs.broker_start);
 }
 
 void Broker::restart() {
   --kept_down_;
-  start_timer_.set_now();
+  start_timer_.set_after(cluster_.spec().costs.broker_start);
 }
 
 void Broker::stall_replication(bool stalled) {
@@ -158,17 +163,17 @@ void Broker::hear_of_decisions(bool at_once) {
   const Duration usual = cluster_.spec().costs.metadata_delay;
   process_->hears_at =
       at_once ? now() : std::max(process_->hears_at, now() + random_.between(usual / 2, usual * 3 / 2));
-  process_->agenda.at(process_->hears_at, [this, up_to = cluster_.controller().decisions().size()] {
-    if (!host_.isolation.active() && up_to > decisions_known_) learn_decisions(up_to);
+  process_->agenda.at(process_->hears_at, [this, at_once, up_to = cluster_.controller().decisions().size()] {
+    if (!host_.isolation.active() && up_to > decisions_known_) change_roles(learn_decisions(up_to), at_once);
   });
 }
 
-void Broker::learn_decisions(std::size_t up_to) {
+Broker::States Broker::learn_decisions(std::size_t up_to) {
   std::shared_ptr<Metadata> changed;
   const auto edit = [&]() -> Metadata& {
     return *(changed ? changed : changed = std::make_shared<Metadata>(*metadata_));
   };
-  std::map<int, PartitionState> latest;
+  States latest;
   for (; decisions_known_ < up_to; ++decisions_known_) {
     const Decision& decision = cluster_.controller().decisions()[decisions_known_];
     if (decision.broker != no_broker) {
@@ -183,20 +188,55 @@ void Broker::learn_decisions(std::size_t up_to) {
     if (replica_of(decision.partition) != nullptr) latest[decision.partition] = decision.state;
   }
   if (changed) metadata_ = std::move(changed);
-  for (const auto& [partition, state] : latest) assume(*replica_of(partition), state);
+  return latest;
+}
+
+// In Kafka's order: stop fetching what it is to lead, take that over, and only then follow other new leaders. So a
+// broker with nothing to take over is ahead of one that has, and an old leader takes writes that the new one never
+// gets.
+void Broker::change_roles(const States& states, bool at_once) {
+  const Duration unit = cluster_.spec().costs.metadata_delay;
+  for (const bool as_leader : {true, false}) {
+    States step;
+    bool has_new_leader = false;
+    for (const auto& [partition, state] : states) {
+      if ((state.leadership.leader == index_) != as_leader) continue;
+      step.emplace(partition, state);
+      if (state.leadership.epoch == replica_of(partition)->state().leadership.epoch) continue;
+      has_new_leader = true;
+      if (as_leader) stop_fetching(*replica_of(partition));
+    }
+    const Duration work = has_new_leader && !at_once ? scaled(unit, as_leader ? takeover_share : follow_share) : 0s;
+    process_->changes_roles_until = std::max(process_->changes_roles_until, now()) + work;
+    const auto apply = [this, step = std::move(step)] {
+      for (const auto& [partition, state] : step) {
+        if (state.version >= replica_of(partition)->state().version) assume(*replica_of(partition), state);
+      }
+    };
+    at_once ? apply() : process_->agenda.at(process_->changes_roles_until, apply);
+  }
+}
+
+Fetcher* Broker::fetcher_of(const Replica& replica) {
+  const int leader = replica.state().leadership.leader;
+  if (leader == no_broker || leader == index_) return nullptr;
+  const std::pair key{leader, fetcher_number(replica.partition(), config_.replica_fetchers)};
+  return &process_->fetchers.try_emplace(key, *this, leader).first->second;
+}
+
+void Broker::stop_fetching(Replica& replica) {
+  if (Fetcher* fetcher = fetcher_of(replica)) fetcher->remove(replica);
 }
 
 void Broker::assume(Replica& replica, const PartitionState& state) {
-  const auto fetcher = [&](int leader) -> Fetcher* {
-    if (leader == no_broker || leader == index_) return nullptr;
-    const std::pair key{leader, fetcher_number(replica.partition(), config_.replica_fetchers)};
-    return &process_->fetchers.try_emplace(key, *this, leader).first->second;
-  };
-  const Leadership before = replica.state().leadership;
+  const bool new_epoch = state.leadership.epoch != replica.state().leadership.epoch;
+  // In a controlled shutdown it stops as soon as it knows that it has left the ISR, which the leader may not know yet.
+  const bool retires = process_->shutting_down && !holds(state.in_sync, replica.partition().place_of(index_)) &&
+                       (config_.zookeeper || config_.version >= Version{3, 3});
+  if (new_epoch || retires) stop_fetching(replica);
   replica.learn(state);
-  if (before.epoch == state.leadership.epoch) return;
-  if (Fetcher* old = fetcher(before.leader)) old->remove(replica);
-  if (Fetcher* next = fetcher(state.leadership.leader)) next->add(replica);
+  if (!new_epoch || retires) return;
+  if (Fetcher* fetcher = fetcher_of(replica)) fetcher->add(replica);
 }
 
 Leadership Broker::hint(int partition) const {

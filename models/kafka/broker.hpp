@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 namespace mirrorlab::kafka {
 
 class Cluster;
+class Fetcher;
 
 // One broker: its host and logs, which outlive a crash, and its process, which does not.
 class Broker {
@@ -22,7 +24,7 @@ class Broker {
   // At time 0: running, registered and up to date.
   void boot();
 
-  // Each of the first two keeps the broker down until a matching restart().
+  // Each of the first two keeps the broker down until a matching restart(), and its start-up time after.
   void crash();
   void shut_down();
   void restart();
@@ -59,6 +61,7 @@ class Broker {
 
  private:
   struct Process;
+  using States = std::map<int, PartitionState>;  // By partition.
   // Finished requests that a purgatory still lists.
   struct Leftovers {
     Count operations = 0;
@@ -69,7 +72,10 @@ class Broker {
   void start();
   void heartbeat();
   void exit(bool cleanly);
-  void learn_decisions(std::size_t up_to);
+  States learn_decisions(std::size_t up_to);
+  void change_roles(const States& states, bool at_once);
+  Fetcher* fetcher_of(const Replica& replica);
+  void stop_fetching(Replica& replica);
   void assume(Replica& replica, const PartitionState& state);
   void count_wait(Leftovers& leftovers, Count purge_interval, Count partitions);
 

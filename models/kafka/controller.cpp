@@ -64,6 +64,7 @@ void Controller::heartbeat(int broker) {
 }
 
 void Controller::fence(int broker) {
+  if (members_[broker].leaving) return;  // It has been withdrawn already.
   const auto& config = cluster_.spec().config;
   cluster_.world().journal.record(
       "broker_fenced", cluster_.broker(broker).name(),
@@ -80,7 +81,10 @@ void Controller::begin_shutdown(int broker) {
   publish(fmt::format("broker {} began a controlled shutdown", broker + 1));
 }
 
-void Controller::end_shutdown(int broker) { members_[broker].lease.cancel(); }
+// From 4.0 even the heartbeat that ends a shutdown renews the lease, which a quick restart then has to wait out.
+void Controller::end_shutdown(int broker) {
+  cluster_.spec().config.version >= Version{4, 0} ? renew(broker) : members_[broker].lease.cancel();
+}
 
 void Controller::close_session(int broker) {
   members_[broker].lease.cancel();

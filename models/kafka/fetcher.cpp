@@ -29,6 +29,7 @@ void Fetcher::add(Replica& replica) {
   Followed& followed = entry(replica.partition().index);
   followed.replica = &replica;
   followed.resumes = {};
+  followed.has_backed_off = false;
   list(followed);
   if (step_ == Step::resting) wake();
 }
@@ -113,18 +114,25 @@ void Fetcher::take(const FetchResponse::Part& part) {
   Replica& replica = *followed.replica;
   if (part.log) {
     replica.copy(part);
+    followed.has_backed_off = false;
     if (part.end != part.from) list(followed);
-  } else if (part.diverged) {
-    replica.truncate(*part.diverged);
-    list(followed);
-  } else {
-    followed.in_session = false;
-    --in_session_;
-    // A follower with a stale epoch waits for the controller's news instead of trying again.
-    if (part.error == Error::fenced_leader_epoch) return;
-    followed.resumes = broker_.now() + std::max<Duration>(broker_.config().replica_fetch_backoff, 1ms);
-    list(followed);
+    return;
   }
+  if (part.diverged) {
+    replica.truncate(*part.diverged);
+    // From 4.0 a partition keeps its delay until a fetch succeeds, and a truncation starts that delay again.
+    if (!followed.has_backed_off || broker_.config().version < Version{4, 0}) return list(followed);
+  }
+  followed.in_session = false;
+  --in_session_;
+  // A follower with a stale epoch waits for the controller's news instead of trying again.
+  if (part.error != Error::fenced_leader_epoch) back_off(followed);
+}
+
+void Fetcher::back_off(Followed& followed) {
+  followed.resumes = broker_.now() + std::max<Duration>(broker_.config().replica_fetch_backoff, 1ms);
+  followed.has_backed_off = true;
+  list(followed);
 }
 
 void Fetcher::on_closed() {
@@ -134,8 +142,7 @@ void Fetcher::on_closed() {
   in_session_ = 0;
   for (Followed& followed : followed_) {
     followed.in_session = false;
-    followed.resumes = broker_.now() + std::max<Duration>(broker_.config().replica_fetch_backoff, 1ms);
-    if (followed.replica != nullptr) list(followed);
+    if (followed.replica != nullptr) back_off(followed);
   }
   fetch();
 }

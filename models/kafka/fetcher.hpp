@@ -30,11 +30,13 @@ class Fetcher final : public sim::SocketHandler {
     Replica* replica = nullptr;  // Null once removed.
     bool to_list = false;        // The leader's session does not have its current offset.
     bool in_session = false;
+    bool has_backed_off = false;
     Instant resumes;
   };
 
   Followed& entry(int partition);
   void list(Followed& followed);
+  void back_off(Followed& followed);
   void go_on();
   void fetch();
   void take(const FetchResponse::Part& part);

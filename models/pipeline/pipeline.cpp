@@ -6,11 +6,20 @@
 #include <utility>
 
 #include "base/format.hpp"
+#include "models/kafka/broker.hpp"
 #include "models/kafka/cluster.hpp"
 #include "models/pipeline/task.hpp"
 #include "models/pipeline/worker.hpp"
 
 namespace mirrorlab::pipeline {
+namespace {
+
+// A mirror opens one client after another to the target before it copies. These are the round trips that were measured
+// (docs/fidelity.md), less those that the model's own clients make.
+constexpr int connect_start_round_trips = 66;
+constexpr int replicate_start_round_trips = 11;
+
+}  // namespace
 
 Pipeline::Pipeline(models::World& world, const mirrorlab::Pipeline& spec, kafka::Cluster& target,
                    const core::Config& core, settings::ProducerConfig producer)
@@ -27,6 +36,10 @@ Pipeline::Pipeline(models::World& world, const mirrorlab::Pipeline& spec, kafka:
 Pipeline::~Pipeline() = default;
 
 void Pipeline::end_workers() { seats_.clear(); }
+
+bool Pipeline::is_connect() const {
+  return producer_config_.client.is_java() && std::holds_alternative<MirrorSpec>(spec_.spec);
+}
 
 int Pipeline::add_topic(std::string name) {
   topics_.push_back(std::move(name));
@@ -54,9 +67,22 @@ void Pipeline::start(sim::Callback on_failure) {
   for (int worker = 0; worker < spec_.workers; ++worker) launch(worker);
 }
 
+Duration Pipeline::start_up_time(int worker) const {
+  // A native process is up in milliseconds. A JVM is not.
+  const Duration process = producer_config_.client.is_java() ? spec_.costs.worker_start : Duration{};
+  if (!std::holds_alternative<MirrorSpec>(spec_.spec)) return process;
+  const Duration round_trip = world_.network.route(host(worker), target_.broker(0).host()).rtt();
+  return process + (is_connect() ? connect_start_round_trips : replicate_start_round_trips) * round_trip;
+}
+
+void Pipeline::relaunch(int worker) {
+  seats_[worker].is_up_at = world_.now() + start_up_time(worker);
+  agenda_.at(seats_[worker].is_up_at, [this, worker] { launch(worker); });
+}
+
 void Pipeline::launch(int worker) {
   Seat& seat = seats_[worker];
-  if (seat.process || seat.kept_down > 0) return;
+  if (seat.process || seat.kept_down > 0 || world_.now() < seat.is_up_at) return;
   seat.process = std::make_unique<Worker>(*this, worker, *seat.host, seat.lives++);
   on_worker_started(*seat.process);
 }
@@ -66,8 +92,9 @@ void Pipeline::exit(int worker, bool cleanly) {
   if (!seat.process) return;
   on_worker_ended(*seat.process, cleanly);
   seat.process.reset();
+  seat.unreported.clear();
   seat.stopping = false;
-  agenda_.after({}, [this, worker] { launch(worker); });
+  relaunch(worker);
 }
 
 void Pipeline::crash(int worker) {
@@ -86,7 +113,7 @@ void Pipeline::shut_down(int worker) {
 
 void Pipeline::restart(int worker) {
   --seats_[worker].kept_down;
-  launch(worker);
+  relaunch(worker);
 }
 
 void Pipeline::task_started(core::TaskId task, const Worker& worker) {
@@ -103,14 +130,27 @@ void Pipeline::task_started(core::TaskId task, const Worker& worker) {
 
 void Pipeline::task_failed(core::TaskId task, const Worker& worker, const std::string& error, Budget spent) {
   statuses_[task].failed = true;
-  record_failure(worker, {world_.now(), task_name(task), error, spent}, 1);
+  Failure failure{world_.now(), task_name(task), error, spent};
+  count_failure(failure, 1);
+  if (!is_connect()) return report_failure(worker, failure);
+  // It stays RUNNING while it waits for its outstanding records and makes its last commit.
+  world_.journal.record("send_failed", worker.name(), fmt::format("{} failed to send record: {}", failure.who, error));
+  seats_[worker.index()].unreported[task] = std::move(failure);
 }
 
-void Pipeline::record_failure(const Worker& worker, Failure failure, int tasks) {
+void Pipeline::task_closing(core::TaskId task, const Worker& worker) {
+  if (const auto failure = seats_[worker.index()].unreported.extract(task)) report_failure(worker, failure.mapped());
+}
+
+void Pipeline::count_failure(const Failure& failure, int tasks) {
   stats_.failures += tasks;
+  if (!stats_.first_failure) stats_.first_failure = failure;
+}
+
+void Pipeline::report_failure(const Worker& worker, const Failure& failure) {
   world_.journal.record(failure.spent == Budget::heap ? "out_of_memory" : "task_failed", worker.name(),
                         fmt::format("{} FAILED: {}", failure.who, failure.error));
-  if (!stats_.first_failure) stats_.first_failure = std::move(failure);
+  if (!stats_.first_failure_reported_at) stats_.first_failure_reported_at = world_.now();
   on_failure_();
 }
 
@@ -127,7 +167,9 @@ void Pipeline::out_of_memory(Worker& worker) {
                          ? fmt::format("java.lang.OutOfMemoryError: Java heap space ({})", limit)
                          : fmt::format("Out of memory: Killed process ({})", limit);
   const int index = worker.index();
-  record_failure(worker, {world_.now(), fmt::format("Worker {}", index + 1), error, Budget::heap}, std::max(ended, 1));
+  const Failure failure{world_.now(), fmt::format("Worker {}", index + 1), error, Budget::heap};
+  count_failure(failure, std::max(ended, 1));
+  report_failure(worker, failure);
   crash(index);
   on_out_of_memory(index);
   if (core_config_.restart_after)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -56,7 +57,7 @@ class Pipeline {
   // `on_failure` hears of each task that an error ends.
   void start(sim::Callback on_failure);
 
-  // Each of the first two keeps the worker down until a matching restart().
+  // Each of the first two keeps the worker down until a matching restart(), and its start-up time after.
   void crash(int worker);
   void shut_down(int worker);
   void restart(int worker);
@@ -94,6 +95,7 @@ class Pipeline {
   virtual std::unique_ptr<PositionStore> make_store(Worker& worker) = 0;
   void task_started(core::TaskId task, const Worker& worker);
   void task_failed(core::TaskId task, const Worker& worker, const std::string& error, Budget spent);
+  void task_closing(core::TaskId task, const Worker& worker);
   void task_stopped(core::TaskId task, Worker& worker);
   void lag_measured(core::TaskId task, Count records) { statuses_[task].measured_lag = records; }
   void out_of_memory(Worker& worker);
@@ -122,11 +124,17 @@ class Pipeline {
     int lives = 0;
     int kept_down = 0;
     bool stopping = false;
+    Instant is_up_at;
+    std::map<core::TaskId, Failure> unreported;
   };
 
+  [[nodiscard]] bool is_connect() const;
+  [[nodiscard]] Duration start_up_time(int worker) const;
+  void relaunch(int worker);
   void launch(int worker);
   void exit(int worker, bool cleanly);
-  void record_failure(const Worker& worker, Failure failure, int tasks);
+  void count_failure(const Failure& failure, int tasks);
+  void report_failure(const Worker& worker, const Failure& failure);
   [[nodiscard]] bool is_running(core::TaskId task) const;
 
   models::World& world_;

@@ -33,7 +33,10 @@ struct Worker::Performer {
   void operator()(const core::action::Poll& poll) const { task().poll(poll.timeout); }
   void operator()(const core::action::Send& /*send*/) const { task().send(); }
   void operator()(const core::action::ReadEndOffsets& /*read*/) const { task().read_end_offsets(); }
-  void operator()(const core::action::Close& close) const { task().close(close.timeout); }
+  void operator()(const core::action::Close& close) const {
+    pipeline().task_closing(id, worker);
+    task().close(close.timeout);
+  }
 
   void operator()(const core::action::Commit& commit) const {
     worker.store_->store(id, commit.positions, [*this, number = commit.commit] {

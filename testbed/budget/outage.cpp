@@ -122,6 +122,8 @@ class Script {
     // Another pipeline's failure must not end the trial.
     set(fmt::format("stop_on_failure={}", subject_.scenario.pipelines.size() == 1));
     set(subject_.path_of("restart_after=never"));
+    // An outage's length is all of the time for which the broker is away.
+    set(path_to(target_.name, "costs.broker_start=0s"));
     // A record that is skipped is given up on, just as one that ends the task.
     if (subject_.mirror() != nullptr) set(subject_.path_of("connector.errors.tolerance=none"));
     return {std::move(source_), begins_};

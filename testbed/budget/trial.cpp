@@ -29,10 +29,12 @@ class Metrics {
     if (!at) return std::nullopt;
     GivingUp failure{from_seconds(*at) - begins, std::get<std::string>(value("first_failure_cause"))};
     const auto event = std::ranges::find_if(result_.events, [&](const RunEvent& one) {
-      return (one.kind == "task_failed" || one.kind == "out_of_memory") && one.where.starts_with(name_ + "/");
+      return (one.kind == "send_failed" || one.kind == "task_failed" || one.kind == "out_of_memory") &&
+             one.where.starts_with(name_ + "/");
     });
-    constexpr std::string_view lead = "FAILED: ";
+    constexpr std::string_view lead = ": ";
     if (event != result_.events.end()) {
+      failure.after = from_seconds(event->at) - begins;  // Connect reports it some seconds later.
       const auto start = event->message.find(lead);
       failure.error = event->message.substr(start == std::string::npos ? 0 : start + lead.size());
     }

@@ -81,6 +81,7 @@ class Run {
                                      format_seconds(to_seconds(bed_.now()))));
     }
     for (std::string& warning : loads_.warnings()) warnings.push_back(std::move(warning));
+    for (std::string& warning : explain::beyond_the_model(bed_.scenario)) warnings.push_back(std::move(warning));
     if (const auto left_out = bed_.world.journal.left_out(); left_out > 0) {
       warnings.push_back(counted(left_out, "event") + " of kinds that had already occurred often are left out");
     }

@@ -118,7 +118,7 @@ void cut_link(Subject& subject, const Wait& wait) {
   const RunEvent* cut = subject.event({"link_cut"}, wait.from, wait.to);
   const RunEvent* back = cut != nullptr ? subject.event({"fault_ended"}, cut->at, wait.to, "link_cut") : nullptr;
   if (back == nullptr || !subject.outcome.audit.recovery_time ||
-      subject.event({"task_failed", "out_of_memory"}, wait.from, wait.to) != nullptr)
+      subject.event({"send_failed", "task_failed", "out_of_memory"}, wait.from, wait.to) != nullptr)
     return;
   subject.say(fmt::format(
       "{} was silent for {}. The other {} went on retransmission and reconnect back-offs, and on catching up.",

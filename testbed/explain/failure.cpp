@@ -178,6 +178,8 @@ void explain_failure(Subject& subject) {
   std::string text =
       fmt::format("{} {} at {:.2f} s with {}.", failure->who, stats.first_failure ? "failed" : "first dropped a record",
                   to_seconds(failure->at), failure->error);
+  if (const Instant reported = stats.first_failure_reported_at.value_or(failure->at); reported > failure->at + 10ms)
+    text += fmt::format(" Connect showed FAILED only at {:.2f} s, after the last commit.", to_seconds(reported));
   if (stats.failures > 1) text += fmt::format(" There were {} in all.", counted(stats.failures, "failure"));
   if (std::ranges::any_of(subject.outcome.tasks, &TaskOutcome::failed) && !subject.core.restart_after) {
     text += fmt::format(" {}, and {} still wait.", fate_of_failed(subject, failure->spent),

@@ -46,6 +46,22 @@ TEST(Failover, IsQuickAfterAControlledShutdown) {
   EXPECT_THAT(times_of(writer(abrupt + Overrides{"store.kafka=2.8"}), "leader_elected"), ElementsAre(10));
 }
 
+TEST(Failover, EndsOnlyOnceTheBrokerHasStarted) {
+  for (const char* kind : {"broker_crash", "broker_stop"}) {
+    EXPECT_THAT(times_of(writer({fault(kind, "store/1", 10, 30), "costs.broker_start=6s"}), "broker_unfenced"),
+                ElementsAre(36));
+  }
+  // The new process cannot be launched before the old one has gone, a heartbeat after it was told to.
+  EXPECT_THAT(times_of(writer({fault("broker_stop", "store/1", 10, 11), "costs.broker_start=6s"}), "broker_unfenced"),
+              ElementsAre(18));
+}
+
+TEST(Failover, WaitsOutTheLeaseEvenAfterAControlledShutdownFrom40) {
+  const Result result = writer({"store.kafka=4.0", fault("broker_stop", "store/1", 10, 13)});
+  EXPECT_THAT(times_of(result, "broker_unfenced"), ElementsAre(between(21, 22.4)));
+  EXPECT_THAT(times_of(result, "broker_fenced"), IsEmpty());
+}
+
 TEST(Failover, IsNotCausedByAShortPause) {
   const Result result = writer({fault("broker_freeze", "store/1", 10, 15)});
   EXPECT_EQ(number(result, "store.leader_changes"), 0);
@@ -135,13 +151,29 @@ TEST(Elections, UseAnEligibleReplicaFrom41) {
 }
 
 TEST(MinIsr, BlocksAcksAllAndFrom37HidesOtherWritesToo) {
-  const Overrides alone{"store.config.min.insync.replicas=2", fault("broker_stop", "store/2", 10, 40),
-                        fault("broker_stop", "store/3", 10, 40)};
+  const Overrides alone{"costs.broker_start=0s", "store.config.min.insync.replicas=2",
+                        fault("broker_stop", "store/2", 10, 40), fault("broker_stop", "store/3", 10, 40)};
   const Result all = writer(alone + Overrides{"store.kafka=3.6"});
   EXPECT_THAT(number(all, "app.latency_max"), between(29, 33));
   EXPECT_NEAR(number(all, "store.under_min_isr_time"), 30, 1.5);
   EXPECT_LT(number(writer(alone + leader_ack + Overrides{"store.kafka=3.6"}), "app.latency_max"), 1);
   EXPECT_THAT(number(writer(alone + leader_ack + Overrides{"store.kafka=3.7"}), "app.latency_max"), between(29, 32));
+}
+
+// If the follower hears first, a write waits for it, and from 3.7 goes on waiting without using up any retry.
+TEST(MinIsr, SparesTheRetriesOfAWriteThatAStopHasCaughtFrom37) {
+  const auto survivors = [](const std::string& version) {
+    int count = 0;
+    for (int attempt = 1; attempt <= 12; ++attempt) {
+      const Result result = writer({seed(attempt), "store.kafka=" + version, "duration=15s", "drain=0s",
+                                    "store.config.min.insync.replicas=3", "app.producer.retries=3",
+                                    fault("broker_stop", "store/2", 2, 8)});
+      count += number(result, "app.failures") == 0 ? 1 : 0;
+    }
+    return count;
+  };
+  EXPECT_EQ(survivors("3.6"), 0);
+  EXPECT_THAT(survivors("3.7"), between(3, 11));
 }
 
 TEST(MinIsr, AboveTheReplicaCountRefusesEveryWriteBefore37) {
@@ -212,6 +244,17 @@ TEST(Followers, BackOffAfterAnError) {
                                   fmt::format("store.config.replica.fetch.backoff.ms={:.0f}", backoff * 1000)});
     EXPECT_THAT(number(result, "app.latency_max"), between(backoff - 0.2, backoff + 0.6));
   }
+}
+
+// The old leader took records that the new one never fetched, so it is refused once and then told to truncate.
+TEST(Followers, BackOffAgainAfterATruncationFrom40) {
+  const auto longest_stall = [](const std::string& version) {
+    return number(
+        writer({"store.kafka=" + version, "faults.move={kind: leader_change, where: store, at: 3 s, every: 3 s}"}),
+        "app.latency_max");
+  };
+  EXPECT_THAT(longest_stall("3.9"), between(1, 1.6));
+  EXPECT_THAT(longest_stall("4.0"), between(2, 2.6));
 }
 
 // It starts connecting at about 7 s. Left alone, the kernel tries again 1, 3, 7 and 15 s into each attempt.

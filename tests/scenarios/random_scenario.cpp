@@ -41,6 +41,7 @@ class Drawing {
     for (int mirror = 1; mirror <= mirrors_; ++mirror) draw_mirror(mirror);
     line("faults:");
     for (int fault = 1 + random_.below(5); fault > 0; --fault) draw_fault(fault);
+    if (!drawn_.clean_elections && chance(0.05)) leave_only_a_stale_broker();
   }
 
   [[nodiscard]] const DrawnScenario& drawn() const { return drawn_; }
@@ -259,6 +260,16 @@ class Drawing {
     if (fault.kind == "large_record") ++drawn_.records;
     drawn_.faults.push_back(fault);
     thing(fmt::format("fault{}", number), keys);
+  }
+
+  // Faults drawn one by one hardly ever bring about an unclean election.
+  void leave_only_a_stale_broker() {
+    for (int broker = 1; broker <= brokers_.back(); ++broker) {
+      drawn_.faults.push_back({"broker_crash"});
+      thing(fmt::format("outage{}", broker),
+            {fmt::format("kind: broker_crash, where: cluster{}/{}, at: {} s, for: 25 s", mirrors_, broker,
+                         broker == 1 ? 1 : 22)});
+    }
   }
 
   Random random_;

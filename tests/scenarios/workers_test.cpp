@@ -44,6 +44,18 @@ TEST(WorkerStop, LosesAndRepeatsNothingInARollingRestart) {
   EXPECT_EQ(number(result, "dr.duplicated"), 0);
 }
 
+TEST(WorkerStop, LastsUntilAJvmHasStarted) {
+  const Overrides stop{fault("worker_stop", "dr/1", 10, 20), "duration=40s", "costs.worker_start=7s"};
+  EXPECT_THAT(times_of(mirror(stop), "task_restarted"), testing::ElementsAre(between(27, 30)));
+  EXPECT_THAT(times_of(mirror(stop + Overrides{"dr.site=east"}), "task_restarted"),
+              testing::ElementsAre(between(31.6, 34.7)));
+  EXPECT_THAT(times_of(mirror(stop + Overrides{"dr.client=librdkafka-2.0"}), "task_restarted"),
+              testing::ElementsAre(between(20, 20.01)));
+  const Result twice =
+      writer({fault("worker_crash", "app/1", 10, 20), fault("worker_crash", "app/1", 22, 23), "costs.worker_start=7s"});
+  EXPECT_THAT(times_of(twice, "task_restarted"), testing::ElementsAre(30));
+}
+
 TEST(WorkerFreeze, OnlyDelaysIfShorterThanTheSession) {
   const Result result = mirror(two_workers + Overrides{fault("worker_freeze", "dr/2", 20, 25)});
   EXPECT_EQ(number(result, "dr.restarts"), 0);
@@ -57,6 +69,19 @@ TEST(WorkerFreeze, HandsItsTasksOnIfLonger) {
   EXPECT_THAT(times_of(result, "worker_lost"), testing::ElementsAre(between(27, 30)));
   EXPECT_THAT(number(result, "dr.duplicated"), between(980, 2700));
   EXPECT_EQ(number(result, "dr.delivered"), 10000);
+}
+
+TEST(Coordinator, IsWarnedOfWhereAFaultCanSilenceItForASession) {
+  const auto warns = [](const Overrides& overrides) {
+    return std::ranges::any_of(mirror(overrides + Overrides{"duration=6s", "drain=0s"}).warnings,
+                               [](const std::string& text) { return text.find("coordinator") != std::string::npos; });
+  };
+  EXPECT_TRUE(warns({fault("broker_freeze", "backup/2", 5, 20)}));
+  EXPECT_TRUE(warns({fault("link_cut", "wan", 5, 20), "dr.site=east"}));
+  EXPECT_FALSE(warns({fault("link_cut", "wan", 5, 20)}));
+  EXPECT_FALSE(warns({fault("broker_freeze", "backup/2", 5, 10)}));
+  EXPECT_FALSE(warns({fault("broker_freeze", "primary/2", 5, 20)}));
+  EXPECT_FALSE(warns({fault("broker_freeze", "backup/2", 5, 20), "dr.client=librdkafka-2.0"}));
 }
 
 // A full 2 MB buffer drains at 16 kB a round trip, in 9 s.
@@ -86,6 +111,19 @@ TEST(FailedSend, EndsTheTaskUnlessToleratedFrom32) {
   const Result result = mirror(tolerant + Overrides{"dr.client=java-3.2"});
   EXPECT_EQ(number(result, "dr.lost"), 1);
   EXPECT_EQ(number(result, "dr.delivered"), 6000);
+}
+
+// The refused record is never acknowledged, so the wait before the last commit runs its whole time.
+TEST(FailedSend, IsReportedByConnectOnlyAfterTheLastCommit) {
+  const Result connect = mirror(too_large + Overrides{"dr.worker.offset.flush.timeout.ms=3000"});
+  const double sent = times_of(connect, "send_failed").at(0);
+  EXPECT_THAT(times_of(connect, "task_failed"), testing::ElementsAre(between(sent + 3, sent + 3.1)));
+  EXPECT_EQ(number(connect, "dr.first_failure_at"), times_of(connect, "task_failed").at(0));
+  EXPECT_LT(number(mirror(too_large + Overrides{"dr.client=librdkafka-2.0"}), "dr.first_failure_at"), 12);
+
+  const Result cut_short = mirror(too_large + Overrides{"duration=14s", "drain=0s"});
+  EXPECT_THAT(times_of(cut_short, "task_failed"), testing::IsEmpty());
+  EXPECT_EQ(number(cut_short, "dr.failures"), 1);
 }
 
 // It first fails at 12 s. Each round takes the 10 s, up to 5 s for a last commit, and 3 s to fetch the record again.
