@@ -109,7 +109,7 @@ class ResourceReader {
                     "tolerations"},
                    remarks_);
     for_each_item("clusters",
-                  [&](const Node& item, std::string path) { listed_.push_back(read_cluster(item, std::move(path))); });
+                  [&](const Node& item, const std::string& path) { listed_.push_back(read_cluster(item, path)); });
     connect_ = {.name = field(map_in(&resource_, "metadata"), "name").value_or(Entry{}).value,
                 .pods = read_pods(),
                 .has_worker = true};
@@ -130,7 +130,7 @@ class ResourceReader {
     }
   }
 
-  KafkaCluster read_cluster(const Node& node, std::string path) {
+  KafkaCluster read_cluster(const Node& node, const std::string& path) {
     if (path == "spec.target") {
       warn_of_strays(node, path,
                      {"alias", "bootstrapServers", "tls", "authentication", "config", "groupId", "configStorageTopic",

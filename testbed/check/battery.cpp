@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include <algorithm>
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "testbed/budget/trial.hpp"
@@ -37,6 +38,13 @@ Finding summary_of(const Staging& staging, const std::vector<Trial>& trials) {
   auto message =
       fmt::format("simulated with the loads of {}, calmly and through {}", staging.source.name, join(faults, "; "));
   for (const auto& liberty : staging.liberties) message += ". " + liberty;
+  // Such a line, as for exactly-once delivery, may make the real outcome another.
+  for (const auto& warning : trials.front().result.warnings) {
+    const auto cites = [&](const auto& named) { return warning.starts_with(named.first + ":"); };
+    if (warning.find(" is not modelled") == std::string::npos || std::ranges::none_of(staging.given_names, cites))
+      continue;
+    message += ". " + warning.substr(0, warning.find("; fix: "));
+  }
   return {
       .code = std::string(codes::simulated),
       .severity = Severity::note,

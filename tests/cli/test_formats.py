@@ -109,7 +109,8 @@ def battery(mirrorlab, folder):
 
 def test_a_sound_mirror_survives_the_whole_battery(battery):
     tuning = "A->B.producer.override.enable.idempotence=true\nB.offset.flush.interval.ms=5000\n"
-    found = battery({"m.properties": FLOW + tuning})
+    found = battery({"m.properties": FLOW + tuning + "B.exactly.once.source.support=enabled\n"})
+    assert "m.properties:7: B.exactly.once.source.support is not modelled" in found["SIM001"]["message"]
     assert {finding["severity"] for finding in found.values()} == {"note"}
     for fault in ["crash of broker primary/", "freeze of broker backup/", "rolling restart", "worker dr/1", "link wan"]:
         assert fault in found["SIM001"]["message"]

@@ -1,6 +1,7 @@
 """`mirrorlab init` from files. tests/live has it on a real cluster."""
 
 import json
+import socket
 from pathlib import Path
 
 import pytest
@@ -172,3 +173,10 @@ def test_bad_input_names_its_line_and_writes_nothing(init, folder, text, line, c
 )
 def test_requests_that_make_no_sense_are_refused(init, words, cause):
     assert cause in init(*words)["error"]["cause"]
+
+
+def test_a_cluster_that_does_not_answer_is_status_3(mirrorlab, folder):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        done = mirrorlab("init", f"--bootstrap=127.0.0.1:{mute.getsockname()[1]}", "--timeout=1s")
+    assert (done.returncode, "cannot be reached within 1 s" in done.stderr) == (3, True)
+    assert not (folder / "scenario.yaml").exists()
