@@ -112,8 +112,9 @@ def simulated(plan: Plan) -> list[Batch]:
         "spark": spark_version(),
         "batch_interval": f"{plan['interval_ms']} ms",
         "host": {"cores": plan["cores"]},
-        "costs": {"record": f"{plan['record_us']} us"},
-        **{key: plan[key] for key in ("receivers", "outputs", "config") if key in plan},
+        "costs": {"record": f"{plan['record_us']} us", "shuffle_record": f"{plan.get('shuffle_us', 0)} us"},
+        "shuffle": "100%" if "shuffle_us" in plan else "0",
+        **{key: plan[key] for key in ("receivers", "outputs", "cache", "config") if key in plan},
     }
     topic = {"partitions": plan["partitions"], "replication_factor": 1}
     scenario = {

@@ -40,11 +40,7 @@ public final class Job {
     plan.load(new FileReader(file));
     int interval = number("interval_ms");
     var context = new JavaStreamingContext(new JavaSparkContext(configuration()), Durations.milliseconds(interval));
-    long recordNanos = number("record_us") * 1000L;
-    var input = number("receivers") > 0 ? received(context) : direct(context);
-    for (int output = 0; output < Math.max(1, number("outputs")); ++output) {
-      input.foreachRDD(batch -> batch.foreachPartition(records -> sleepFor(records, recordNanos)));
-    }
+    process(number("receivers") > 0 ? received(context) : direct(context));
     context.addStreamingListener(new StreamingListener() {
       @Override
       public void onBatchCompleted(StreamingListenerBatchCompleted event) {
@@ -109,11 +105,25 @@ public final class Job {
         .reduce(JavaDStream::union).orElseThrow();
   }
 
-  private static void sleepFor(Iterator<byte[]> records, long recordNanos) {
-    long count = 0;
-    for (; records.hasNext(); records.next()) ++count;
-    long until = System.nanoTime() + count * recordNanos;
+  private void process(JavaDStream<byte[]> stream) {
+    long recordNanos = number("record_us") * 1000L;
+    long shuffleNanos = number("shuffle_us") * 1000L;
+    boolean cached = plan.containsKey("cache");
+    if (shuffleNanos > 0 || cached) stream = stream.mapPartitions(records -> sleepFor(records, recordNanos));
+    if (shuffleNanos > 0) stream = stream.repartition(number("spark.default.parallelism"));
+    if (cached) stream = stream.cache();
+    long lastNanos = shuffleNanos > 0 || cached ? shuffleNanos : recordNanos;
+    for (int output = 0; output < Math.max(1, number("outputs")); ++output) {
+      stream.foreachRDD(batch -> batch.foreachPartition(records -> sleepFor(records, lastNanos)));
+    }
+  }
+
+  private static Iterator<byte[]> sleepFor(Iterator<byte[]> records, long recordNanos) {
+    var all = new ArrayList<byte[]>();
+    records.forEachRemaining(all::add);
+    long until = System.nanoTime() + all.size() * recordNanos;
     while (System.nanoTime() < until) LockSupport.parkNanos(until - System.nanoTime());
+    return all.iterator();
   }
 
   /** Writes evenly from start to end, and the backlog as soon as the batch of `start` has its offsets. */
