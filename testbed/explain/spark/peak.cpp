@@ -14,7 +14,8 @@ namespace {
 using Batches = std::deque<BatchRecord>;
 
 // From a batch that started at once, to the last of those that queued behind it.
-std::ranges::subrange<Batches::const_iterator> spell_around(const Batches& batches, Batches::const_iterator peak) {
+std::ranges::subrange<Batches::const_iterator> spell_around(const Batches& batches,
+                                                            const Batches::const_iterator& peak) {
   const auto waited = [](const BatchRecord& batch) {
     return batch.started == never || batch.started > batch.submitted;
   };
