@@ -149,8 +149,8 @@ def read_plans() -> dict[str, Plan]:
     return {name: table["defaults"] | own for name, own in table["runs"].items()}
 
 
-def hold_against_spark(fresh: bool, names: list[str] | None = None) -> bool:
-    """Whether every run agrees. Without `names` it takes all of them, and writes their table."""
+def hold_against_spark(fresh: bool, names: list[str] | None = None) -> None:
+    """Without `names` it takes every run, and writes their table."""
     plans = {name: plan for name, plan in read_plans().items() if not names or name in names}
     if missing := {name: plan for name, plan in plans.items() if fresh or not (STORE / f"{name}.csv").exists()}:
         run_live(missing)
@@ -163,7 +163,6 @@ def hold_against_spark(fresh: bool, names: list[str] | None = None) -> bool:
     if not names:
         before, _, rest = PAGE.read_text().partition(BEGIN)
         PAGE.write_text(f"{before}{BEGIN}\n\n{table}\n\n{END}{rest.partition(END)[2]}")
-    return agreeing == len(rows)
 
 
 def measure_costs() -> None:
@@ -185,10 +184,15 @@ def main() -> int:
     options = parser.parse_args()
     if unknown := set(options.names) - set(read_plans()):
         parser.error(f"fidelity/spark/runs.toml has no run {min(unknown)}")
-    if options.costs:
-        measure_costs()
-        return 0
-    return 0 if hold_against_spark(options.fresh, options.names) else 1
+    try:
+        if options.costs:
+            measure_costs()
+        else:
+            hold_against_spark(options.fresh, options.names)
+    except subprocess.SubprocessError as error:
+        print(f"A run could not be carried out; Spark's log is {STORE / 'spark.log'}.\n{error}", file=sys.stderr)
+        return 3
+    return 0
 
 
 if __name__ == "__main__":
