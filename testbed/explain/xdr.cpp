@@ -147,6 +147,9 @@ class Story {
   // What no rate describes.
   [[nodiscard]] std::string describe(XdrHoldup holdup) const {
     const std::string& name = source_.destinations[holdup.destination].name;
+    if (outcome_.waits_in_cache())
+      return fmt::format("A key ships at most once in {}. Lower xdr-hotkey-time-ms.",
+                         format_duration(source_.config.hotkey_time));
     switch (holdup.limit) {
       case XdrLimit::node_down: return "A node was down, and its writes waited for it or for a replica.";
       case XdrLimit::suspended: return "Shipping is suspended: set xdr-shipping-enabled true.";

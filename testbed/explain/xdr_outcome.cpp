@@ -58,7 +58,14 @@ XdrHoldup XdrOutcome::main_holdup() const {
   return main == holdups.end() ? XdrHoldup{} : main->first;
 }
 
-Cause XdrOutcome::bottleneck() const { return keeps_up() ? Cause::none : cause_of(main_holdup().limit); }
+bool XdrOutcome::waits_in_cache() const {
+  return main_holdup().limit == XdrLimit::none && !sheds_load && sum(&XdrCounters::hotkey_skips) > 0;
+}
+
+Cause XdrOutcome::bottleneck() const {
+  if (keeps_up()) return Cause::none;
+  return waits_in_cache() ? Cause::rate_limit : cause_of(main_holdup().limit);
+}
 
 Count XdrOutcome::sum(Count XdrCounters::*counter) const {
   Count total = 0;

@@ -32,6 +32,8 @@ struct XdrOutcome {
   // The one where records waited the most, and what for.
   [[nodiscard]] int worst_node() const;
   [[nodiscard]] XdrHoldup main_holdup() const;
+  // No stage held anything up, but repeats of keys were held back.
+  [[nodiscard]] bool waits_in_cache() const;
   [[nodiscard]] Cause bottleneck() const;
   [[nodiscard]] Count sum(Count XdrCounters::*counter) const;
 };

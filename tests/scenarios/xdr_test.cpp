@@ -247,6 +247,12 @@ TEST(Xdr, AMillionWritesASecondMoveInGroups) {
   EXPECT_LT(result.run.requests, result["delivered"] / 100);
 }
 
+TEST(Xdr, ALongHotKeyWindowHoldsRepeatsBack) {
+  const Shipped result({"writes.keys=10", "ship.config.xdr-hotkey-time-ms=60000"});
+  EXPECT_EQ(result.bottleneck(), "rate_limit");
+  EXPECT_THAT(result.why(), HasSubstr("Lower xdr-hotkey-time-ms"));
+}
+
 TEST(Xdr, TimelagDoesNotShowDelivery) {
   const Shipped result(with(light, {"writes.rate=10 records/s", "duration=9s", "drain=0s",
                                     "faults.cut={kind: link_cut, where: wan, at: 1 s}"}));
