@@ -8,6 +8,7 @@ Command budget_command();
 Command check_command();
 Command sweep_command();
 Command init_command();
+Command plan_command();
 Command list_command();
 Command show_command();
 Command replicate_command();
@@ -16,7 +17,7 @@ Command calibrate_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      run_command(),  budget_command(), check_command(),     init_command(),    sweep_command(),
+      run_command(),  budget_command(), check_command(),     init_command(),    sweep_command(),     plan_command(),
       list_command(), show_command(),   replicate_command(), compare_command(), calibrate_command(),
   };
   return all;

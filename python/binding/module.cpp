@@ -8,6 +8,7 @@
 #include "experiment/quantity.hpp"
 #include "experiment/result_json.hpp"
 #include "python/binding/unlocked.hpp"
+#include "testbed/plan/report.hpp"
 #include "testbed/report/html.hpp"
 #include "testbed/report/repeat.hpp"
 #include "testbed/report/sections.hpp"
@@ -136,6 +137,13 @@ void write_report(const std::string& path, const std::string& packed, const std:
   write_file(path, report::html(as_it_ran(source, result), result, command));
 }
 
+// As JSON and as text. It takes less time than starting a program would.
+py::tuple estimate(const std::string& packed, const std::string& outage) {
+  auto source = unpack(packed);
+  const auto estimate = plan::estimate(read_scenario(source), parse_duration(outage, {"outage"}));
+  return py::make_tuple(to_json(estimate), text(summary(estimate, {.unicode = true})));
+}
+
 std::optional<Duration> duration_of(std::optional<double> seconds) {
   if (!seconds) return std::nullopt;
   return from_seconds(*seconds);
@@ -226,6 +234,7 @@ void bind_runs(py::module_& core) {
   core.def("find_engine_in", find_engine_in);
   core.def("run", run);
   core.def("write_report", write_report);
+  core.def("estimate", estimate);
   core.def("summary",
            [](const std::string& json) { return text(report::summary(result_from_json(json), {.unicode = true})); });
   core.def("format_metric", [](const std::string& path, const Value& value) { return format_metric(path, value); });

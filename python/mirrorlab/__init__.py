@@ -17,6 +17,7 @@ from mirrorlab._command import Answer
 from mirrorlab._compare import Comparison, compare
 from mirrorlab._errors import InputError, MirrorlabError, MirrorlabWarning, RunError
 from mirrorlab._init import Draft, init
+from mirrorlab._plan import Estimate, Plan, estimate, plan
 from mirrorlab._result import Result
 from mirrorlab._run import run
 from mirrorlab._scenario import Scenario, load, scenarios
@@ -31,9 +32,11 @@ __all__ = [
     "Check",
     "Comparison",
     "Draft",
+    "Estimate",
     "InputError",
     "MirrorlabError",
     "MirrorlabWarning",
+    "Plan",
     "Result",
     "RunError",
     "Scenario",
@@ -43,8 +46,10 @@ __all__ = [
     "calibrate",
     "check",
     "compare",
+    "estimate",
     "init",
     "load",
+    "plan",
     "plot_heatmap",
     "plot_lines",
     "run",

@@ -1,0 +1,139 @@
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "experiment/result_json.hpp"
+#include "testbed/plan/plan.hpp"
+#include "testbed/plan/wording.hpp"
+
+namespace mirrorlab::plan {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+Json or_null(std::optional<double> number) { return number ? Json(*number) : Json(); }
+
+Json value_of(const std::string& setting) {
+  const auto number = parse_integer(setting);
+  return number ? Json(*number) : or_null(setting);
+}
+
+// These two are as in a run's result.
+Json metrics_of(const Result& result) {
+  return Json::parse(mirrorlab::to_json({.metrics = result.metrics}))["metrics"];
+}
+Json json_of(std::vector<Verdict> verdicts) {
+  return Json::parse(mirrorlab::to_json({.expectations = std::move(verdicts)}))["expectations"];
+}
+
+Json json_of(const Estimate& estimate) {
+  Json pipelines = Json::object();
+  for (const PipelineEstimate& one : estimate.pipelines) {
+    Json resources = Json::array();
+    for (const Utilisation& used : one.resources) {
+      resources.push_back({{"resource", used.resource},
+                           {"cause", name_of(used.cause)},
+                           {"utilisation", used.share},
+                           {"hot_partition", or_null(used.hot_partition)}});
+    }
+    pipelines[one.name] = {{"offered", one.offered},
+                           {"throughput", one.throughput},
+                           {"keeps_up", one.keeps_up()},
+                           {"bottleneck", name_of(one.keeps_up() ? Cause::none : one.resources.front().cause)},
+                           {"binding", name_of(one.resources.front().cause)},
+                           {"utilisation", one.resources.front().share},
+                           {"load_limit", one.load_limit},
+                           {"catch_up_time", or_null(one.catch_up_time)},
+                           {"tasks_used", one.tasks},
+                           {"memory", one.memory},
+                           {"memory_when_full", one.memory_when_full},
+                           {"resources", std::move(resources)}};
+  }
+  return pipelines;
+}
+
+Json json_of(const Bottleneck& bottleneck) {
+  return {{"pipeline", bottleneck.pipeline},
+          {"cause", bottleneck.cause},
+          {"resource", or_null(bottleneck.resource)},
+          {"hot_partition", or_null(bottleneck.hot_partition)}};
+}
+
+Json json_of(const Scaling& scaling) {
+  Json curve = Json::array();
+  for (const auto& [tasks, throughput, capacity] : scaling.curve)
+    curve.push_back({{"tasks", tasks}, {"throughput", throughput}, {"capacity", capacity}});
+  return {{"tasks", scaling.tasks},
+          {"offered", scaling.offered},
+          {"curve", std::move(curve)},
+          {"rule_of_thumb",
+           {{"tasks", scaling.rule.tasks}, {"met", scaling.rule.unmet.empty()}, {"verdict", rule_verdict(scaling)}}}};
+}
+
+Json settings_of(const Plan& plan) {
+  Json settings = Json::object();
+  for (const auto* changes : {&plan.kept, &plan.changes}) {
+    for (const Change& change : *changes) settings[change.path] = value_of(change.to);
+  }
+  return settings;
+}
+
+}  // namespace
+
+std::string to_json(const Estimate& estimate) {
+  return text_of({{"version", format_version},
+                  {"outage", to_seconds(estimate.outage)},
+                  {"pipelines", json_of(estimate)},
+                  {"warnings", estimate.warnings}});
+}
+
+std::string to_json(const Plan& plan) {
+  const Result& result = plan.results.front();
+  Json json{
+      {"version", format_version},
+      {"feasible", plan.feasible},
+      {"settings", plan.feasible ? settings_of(plan) : Json::object()},
+      {"metrics", metrics_of(result)},
+      {"expectations", json_of(judge(plan.goal, result))},
+      {"changes", Json::array()},
+      {"diff", plan.patch.diff},
+      {"diff_folder", or_null(plan.patch.folder)},
+      {"sets", plan.patch.sets},
+      {"elsewhere", plan.patch.elsewhere},
+      {"load_limit", nullptr},
+      {"next_bottleneck", nullptr},
+      {"limited_by", nullptr},
+      {"closest", plan.feasible ? Json() : settings_of(plan)},
+      {"scaling", Json::object()},
+      {"estimate", json_of(plan.estimate)},
+      {"before", {{"expectations", json_of(judge(plan.goal, plan.before))}, {"metrics", metrics_of(plan.before)}}},
+      {"seeds", plan.seeds},
+      {"headroom", plan.question.headroom},
+      {"varied", plan.varied},
+      {"exhaustive", plan.exhaustive},
+      {"cautions", plan.cautions},
+      {"warnings", plan.warnings},
+      {"not_modelled", result.not_modelled},
+      {"run", {{"simulations", plan.simulations}}}};
+  for (const auto& [path, from, to] : plan.feasible ? plan.changes : std::vector<Change>{})
+    json["changes"].push_back({{"path", path}, {"from", value_of(from)}, {"to", value_of(to)}});
+  for (const Scaling& scaling : plan.scalings) json["scaling"][scaling.pipeline] = json_of(scaling);
+  if (const auto& limit = plan.limit) {
+    json["load_limit"] = {{"works_at", limit->works_at},
+                          {"fails_at", or_null(limit->fails_at)},
+                          {"estimated", or_null(limit->estimated)},
+                          {"unmet", json_of(limit->unmet)}};
+    if (!limit->next.cause.empty()) json["next_bottleneck"] = json_of(limit->next);
+  }
+  if (plan.obstacle) {
+    json["limited_by"] = json_of(*plan.obstacle);
+    json["limited_by"]["reason"] = obstacle_text(plan, *plan.obstacle);
+  }
+  return text_of(json);
+}
+
+}  // namespace mirrorlab::plan

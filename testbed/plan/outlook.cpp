@@ -1,0 +1,142 @@
+#include "testbed/plan/outlook.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "testbed/budget/spelling.hpp"
+#include "testbed/plan/search/knob.hpp"
+
+namespace mirrorlab::plan {
+namespace {
+
+constexpr int most_points = 48;
+constexpr int most_loads_tried = 6;
+constexpr double close_enough = 1.15;  // From a load that works to one that fails.
+constexpr double across = 1.13;        // From just under the estimate to just over it.
+constexpr double highest_load = 1000;
+
+std::vector<Scaling::Point> curve_of(Scenario scenario, std::size_t index, const Scaling& scaling) {
+  std::vector<int> counts{scaling.tasks, scaling.rule.tasks};
+  const int most = std::min(scaling.partitions, std::max({most_points, 2 * scaling.tasks, scaling.rule.tasks}));
+  for (int point = 0; point < most_points; ++point) counts.push_back(1 + point * (most - 1) / (most_points - 1));
+  std::ranges::sort(counts);
+  counts.erase(std::ranges::unique(counts).begin(), counts.end());
+
+  std::vector<Scaling::Point> curve;
+  for (const int tasks : counts) {
+    std::get<MirrorSpec>(scenario.pipelines[index].spec).config.max_tasks = tasks;
+    const PipelineEstimate one = *estimate(scenario).of(scaling.pipeline);
+    curve.push_back({tasks, one.throughput, one.offered > 0 ? one.offered * one.load_limit : 0});
+  }
+  return curve;
+}
+
+std::string word_in(const Value* value) {
+  const auto* word = value != nullptr ? std::get_if<std::string>(value) : nullptr;
+  return word != nullptr && *word != "none" ? *word : "";
+}
+
+// To a load_factor that a user can type.
+double rounded(double multiple) {
+  const double scale = multiple < 3 ? 100 : multiple < 30 ? 10 : 1;
+  return std::round(multiple * scale) / scale;
+}
+
+}  // namespace
+
+std::vector<Scaling> scalings_of(const ScenarioSource& planned, const Scenario& as_it_stands, const Goal& goal,
+                                 Trials& trials) {
+  ScenarioSource source = planned;
+  const Scenario scenario = read_scenario(source);
+  const Estimate now = estimate(scenario);
+  std::vector<Scaling> scalings;
+  for (std::size_t index = 0; index < scenario.pipelines.size(); ++index) {
+    const Pipeline& pipeline = scenario.pipelines[index];
+    if (!std::holds_alternative<MirrorSpec>(pipeline.spec)) continue;
+    const PipelineEstimate& own = *now.of(pipeline.name);
+    Scaling scaling{pipeline.name, own.tasks, own.partitions, own.offered};
+    RuleOfThumb& rule = scaling.rule;
+    rule = {pipeline.workers, pipeline.host.cores,
+            static_cast<int>(std::min<Count>(Count{pipeline.workers} * pipeline.host.cores, own.partitions))};
+    scaling.curve = curve_of(scenario, index, scaling);
+
+    ScenarioSource by_rule = planned;
+    if (rule.tasks != own.tasks) {
+      by_rule.overrides.push_back(budget::path_to(pipeline.name, "tasks=" + std::to_string(rule.tasks)));
+      // The plan's heap was sized for the plan's tasks.
+      const Bytes heap = std::max(pipeline.host.heap, as_it_stands.pipelines[index].host.heap);
+      by_rule.overrides.push_back(budget::path_to(pipeline.name, "host.heap=" + size_text(heap)));
+    }
+    rule.unmet = shortfalls(goal, by_rule, trials.result_of(by_rule));
+    scalings.push_back(std::move(scaling));
+  }
+  return scalings;
+}
+
+LoadLimit load_limit_of(const ScenarioSource& planned, const Goal& goal, Trials& trials) {
+  ScenarioSource source = planned;
+  const Scenario scenario = read_scenario(source);
+  const Estimate now = estimate(scenario);
+  const Goal at_any_load = goal_at_any_load(scenario, goal, trials.result_of(planned));
+
+  LoadLimit limit;
+  for (const PipelineEstimate& pipeline : now.pipelines) {
+    if (!(pipeline.load_limit < limit.estimated.value_or(highest_load))) continue;
+    limit.estimated = pipeline.load_limit;
+    const Utilisation& binding = pipeline.resources.front();
+    limit.next = {pipeline.name, std::string(name_of(binding.cause)), binding.resource, binding.hot_partition,
+                  binding.share};
+  }
+  // If the estimate proves wrong, it goes on by doubling or halving.
+  double load = std::max(limit.estimated.value_or(2) * 0.94, 1.06);
+  for (int tried = 0; tried < most_loads_tried && load <= highest_load; ++tried) {
+    load = rounded(load);
+    const Result* result = nullptr;
+    try {
+      if (tried == 0 && limit.estimated)
+        trials.prepare({with_headroom(planned, load - 1), with_headroom(planned, rounded(load * across) - 1)});
+      result = &trials.result_of(with_headroom(planned, load - 1));
+    } catch (const InputError&) {
+      break;  // More than a scenario may have.
+    }
+    if (auto missed = shortfalls(at_any_load, with_headroom(planned, load - 1), *result); missed.empty()) {
+      limit.works_at = load;
+    } else {
+      limit.fails_at = load;
+      limit.unmet = std::move(missed);
+      limit.next = bottleneck_of(*result, at_any_load, now, scenario);
+    }
+    if (limit.fails_at && *limit.fails_at <= close_enough * limit.works_at) break;
+    load = limit.fails_at ? std::sqrt(limit.works_at * *limit.fails_at)
+                          : load * (tried == 0 && limit.estimated ? across : 2);
+    if (tried == 0 && limit.fails_at && limit.estimated) load = std::max(load, *limit.fails_at / across);
+  }
+  return limit;
+}
+
+Bottleneck bottleneck_of(const Result& result, const Goal& goal, const Estimate& estimate, const Scenario& scenario) {
+  const auto missed = unmet(goal, result);
+  const std::string metric = missed.empty() ? "" : missed.front().expectation.metric;
+  const auto named =
+      std::ranges::find_if(scenario.pipelines, [&](const Pipeline& one) { return metric.starts_with(one.name + "."); });
+  Bottleneck bottleneck{.pipeline = (named != scenario.pipelines.end() ? *named : scenario.pipelines.front()).name};
+  const auto word = [&](const char* name) { return word_in(metric_of(result, bottleneck.pipeline, name)); };
+  bottleneck.cause = word("bottleneck");
+  if (!word("first_failure_cause").empty()) bottleneck.cause = word("first_failure_cause");
+
+  if (const PipelineEstimate* own = estimate.of(bottleneck.pipeline)) {
+    // One that keeps up but is too slow to recover has the same limit as one that does not.
+    const auto resource = bottleneck.cause.empty()
+                              ? own->resources.begin()
+                              : std::ranges::find(own->resources, bottleneck.cause,
+                                                  [](const Utilisation& one) { return name_of(one.cause); });
+    if (resource != own->resources.end()) {
+      bottleneck = {bottleneck.pipeline, std::string(name_of(resource->cause)), resource->resource,
+                    resource->hot_partition, resource->share};
+    }
+  }
+  if (bottleneck.cause.empty()) bottleneck.cause = metric.substr(metric.rfind('.') + 1);
+  return bottleneck;
+}
+
+}  // namespace mirrorlab::plan

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "testbed/plan/search/goal.hpp"
+#include "testbed/plan/search/trials.hpp"
+
+// What lies around a plan: other numbers of tasks, and more load. Each takes the planned scenario, with its seed.
+namespace mirrorlab::plan {
+
+std::vector<Scaling> scalings_of(const ScenarioSource& planned, const Scenario& as_it_stands, const Goal& goal,
+                                 Trials& trials);
+
+// As multiples of the load that `planned` has.
+LoadLimit load_limit_of(const ScenarioSource& planned, const Goal& goal, Trials& trials);
+
+// Why `result` misses the goal.
+Bottleneck bottleneck_of(const Result& result, const Goal& goal, const Estimate& estimate, const Scenario& scenario);
+
+}  // namespace mirrorlab::plan

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "testbed/plan/search/goal.hpp"
+#include "testbed/plan/search/space.hpp"
+#include "testbed/plan/search/trials.hpp"
+
+namespace mirrorlab::plan {
+
+struct Found {
+  bool feasible = false;
+  Choice choice;            // If it is not, the one that came closest.
+  std::uint64_t seed = 0;   // The first, or one on which it fails.
+  Choice strongest;         // By the estimate.
+  bool exhaustive = false;  // Every cheaper choice was simulated, or is far too weak by the estimate.
+};
+
+// The cheapest choice that meets the goal on every seed.
+Found search(Space& space, Trials& trials, const Goal& goal, const std::vector<std::uint64_t>& seeds,
+             std::size_t most_listed);
+
+}  // namespace mirrorlab::plan

@@ -1,0 +1,314 @@
+import importlib.util
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+CASES = ROOT / "tests/scenarios/cases"
+
+# With stock settings, one task sends 16 kB of each partition a round trip, and the socket's window is the next limit.
+DISTANT = """\
+version: 1
+duration: 16 s
+drain: 0 s
+tick: 50 ms
+costs: {preset: none}
+links:
+  wan: {between: [east, west], rtt: 100 ms, bandwidth: 1 Gbit/s}
+clusters:
+  primary: {site: east, brokers: 1, kafka: "4.1", topics: {orders: {partitions: 2, replication_factor: 1}}}
+  backup:
+    site: west
+    brokers: 1
+    kafka: "4.1"
+    config_file: conf/server.properties
+loads:
+  traffic: {into: primary/orders, rate: 3 MB/s, record_size: 1 kB}
+pipelines:
+  dr:
+    kind: mirror
+    from: primary
+    to: backup
+    site: east
+    client: java-4.1
+"""
+SECRET = "ssl.key.password=hunter2"
+SERVER = f"{SECRET}\nsocket.receive.buffer.bytes=102400\n{SECRET.replace('key', 'keystore')}"
+MM2 = f"""\
+clusters = A, B
+A.bootstrap.servers = a:9092
+B.bootstrap.servers = b:9092
+A->B.enabled = true
+replication.factor = 1
+offset.storage.replication.factor = 1
+tasks.max = 2
+A->B.producer.batch.size = 262144
+B.{SECRET}
+"""
+WORKER = """\
+bootstrap.servers=b:9092
+group.id=mirror
+key.converter=org.apache.kafka.connect.converters.ByteArrayConverter
+value.converter=org.apache.kafka.connect.converters.ByteArrayConverter
+offset.storage.topic=offsets
+offset.storage.replication.factor=1
+"""
+CONNECTOR = {
+    "connector.class": "org.apache.kafka.connect.mirror.MirrorSourceConnector",
+    "source.cluster.alias": "A",
+    "target.cluster.alias": "B",
+    "source.cluster.bootstrap.servers": "a:9092",
+    "target.cluster.bootstrap.servers": "b:9092",
+    "replication.factor": "1",
+    "tasks.max": "2",
+    "source.cluster.ssl.key.password": "hunter2",
+}
+STRIMZI = """\
+kind: ConfigMap
+spec: {replicas: 9}
+---
+apiVersion: kafka.strimzi.io/v1beta2
+kind: KafkaMirrorMaker2
+metadata: {name: mirror}
+spec:
+  replicas: 2
+  jvmOptions:
+    -Xmx: 8g
+    -Xms: 8g
+  connectCluster: B
+  clusters:
+    - alias: A
+      bootstrapServers: a:9092
+    - alias: B
+      bootstrapServers: b:9092
+      config:
+        offset.storage.replication.factor: 1
+  mirrors:
+    - sourceCluster: A
+      targetCluster: B
+      sourceConnector:
+        tasksMax: 2
+        config:
+          replication.factor: 1
+"""
+INLINE = "    tasks: 2\n    connector: {replication.factor: 1}\n"
+
+
+@pytest.fixture
+def plan(mirrorlab):
+    def run(*words, status=0):
+        done = mirrorlab("plan", *words, "--json")
+        assert done.returncode == status, done.stderr
+        assert "hunter2" not in done.stdout + done.stderr
+        return json.loads(done.stdout)
+
+    return run
+
+
+@pytest.fixture
+def distant(folder):
+    def write(more=INLINE, files=None, newline="\n"):
+        named = f"    config_file: [{', '.join(files)}]\n" if files else ""
+        files = {"distant.yaml": DISTANT + more + named, "conf/server.properties": SERVER, **(files or {})}
+        (folder / "site/conf").mkdir(parents=True)
+        for name, text in files.items():
+            (folder / "site" / name).write_text(text, newline=newline)
+        return "site/distant.yaml"
+
+    return write
+
+
+@pytest.fixture
+def applied(mirrorlab, folder):
+    """The metrics of a run after patch has applied a plan's diff."""
+
+    def run(answer, scenario, *words):
+        where = folder / answer["diff_folder"]
+        subprocess.run(["patch", "-p0", "--batch"], input=answer["diff"].encode(), cwd=where, check=True)
+        sets = [f"--set={setting}" for setting in answer["sets"]]
+        return json.loads(mirrorlab("run", scenario, *words, *sets, "--json").stdout)["metrics"]
+
+    return run
+
+
+def changed_files(answer):
+    return sorted(line[4:].strip() for line in answer["diff"].splitlines() if line.startswith("+++ "))
+
+
+def test_too_few_tasks_become_four(plan, folder):
+    answer = plan(CASES / "mirror/too-few-tasks.yaml", "--set=expect={dr.keeps_up: true}", "--report=plan.html")
+    assert answer["changes"] == [{"path": "dr.tasks", "from": 2, "to": 4}]
+    assert (answer["feasible"], answer["settings"]["dr.tasks"], answer["metrics"]["dr.keeps_up"]) == (True, 4, True)
+    assert answer["elsewhere"] == ["the mm2.properties of dr: primary->backup.tasks.max = 4"]
+
+    # Each task's thread is busy for 8,750 x 100 us a second.
+    assert answer["load_limit"]["works_at"] < 1 / 0.875 < answer["load_limit"]["fails_at"] < 1.3
+    assert answer["next_bottleneck"]["cause"] == "task_thread"
+    scaling = answer["scaling"]["dr"]
+    assert scaling["rule_of_thumb"] == {"tasks": 12, "met": True, "verdict": "too_many"}
+    capacity = {point["tasks"]: point["capacity"] for point in scaling["curve"]}
+    assert [capacity[tasks] for tasks in (2, 3, 4, 5)] == pytest.approx([2e6, 3e6, 4e6, 4e6], rel=0.02)
+    report = (folder / "plan.html").read_text()
+    assert all(words in report for words in ("<svg", "rule of thumb", "primary-&gt;backup.tasks.max = 4"))
+
+
+@pytest.mark.parametrize(
+    ("more", "files", "newline", "changed", "line"),
+    [
+        (INLINE, None, "\n", ["distant.yaml"], "+    tasks: 1"),
+        ("", {"mm2.properties": MM2}, "\r\n", ["mm2.properties"], "+A->B.producer.override.batch.size = "),
+        (
+            "",
+            {"mm2.properties": MM2 + "B->A.enabled = true"},
+            "\n",
+            ["mm2.properties"],
+            "+A->B.tasks.max = 1",  # The other flow keeps its two.
+        ),
+        (
+            "",
+            {"worker.properties": WORKER, "source.json": json.dumps({"name": "s", "config": CONNECTOR}, indent=2)},
+            "\n",
+            ["source.json"],
+            '+    "producer.override.batch.size": "',
+        ),
+        ("", {"../mirror.yaml": STRIMZI}, "\n", ["mirror.yaml"], "+    -Xms: 2g"),
+    ],
+    ids=["inline", "properties", "two flows", "connector", "strimzi"],
+)
+def test_the_patched_files_give_the_planned_result(plan, distant, applied, more, files, newline, changed, line):
+    scenario = distant(more + ("    flow: A->B\n" if "mm2.properties" in (files or {}) else ""), files, newline)
+    answer = plan(scenario, "--seeds=2", "--diff=plan.diff")
+    assert answer["before"]["metrics"]["dr.keeps_up"] is False
+    assert {Path(name).name for name in changed_files(answer)} == {*changed, "server.properties"}
+    assert (answer["sets"], answer["settings"]["dr.tasks"], answer["settings"]["dr.workers"]) == ([], 1, 1)
+    assert line in answer["diff"]
+    assert Path("plan.diff").read_bytes() == answer["diff"].encode()
+    assert applied(answer, scenario) == answer["metrics"]
+
+
+def test_what_no_file_can_take_is_left_to_set(plan, distant, applied):
+    one_line = json.dumps(CONNECTOR)  # To change it would be to print its password.
+    scenario = distant("", {"worker.properties": WORKER, "source.json": one_line})
+    answer = plan(scenario, "--seeds=1", "--set=dr.tasks=2")
+    assert changed_files(answer) == ["conf/server.properties", "distant.yaml"]
+    assert answer["sets"] == ["dr.tasks=1"]
+    assert 'site/source.json: "tasks.max": "1"' in answer["elsewhere"]
+    assert applied(answer, scenario, "--set=dr.tasks=2") == answer["metrics"]
+
+
+def test_a_long_fat_link_needs_sysctl(plan, distant):
+    sets = ["--set=dr.site=west", "--set=wan.rtt=300ms", "--set=traffic.rate=9MB/s", "--set=duration=40s"]
+    answer = plan(distant(), *sets, "--seeds=1")
+    assert 'each broker of primary: sysctl -w net.ipv4.tcp_wmem="4096 16384 16777216"' in answer["elsewhere"]
+
+
+def test_headroom_adds_to_the_load_and_stays_out_of_the_diff(plan, distant):
+    busy = ["--set=wan.rtt=1ms", "--set=dr.costs.record=500us", "--set=load_factor=0.5", "--vary=dr.tasks=1..2"]
+    scenario = distant()
+    assert plan(scenario, *busy)["settings"] == {"dr.tasks": 1}
+    answer = plan(scenario, *busy, "--headroom=50%")
+    assert (answer["settings"], answer["diff"]) == ({"dr.tasks": 2}, "")
+    assert answer["metrics"]["dr.offered"] == pytest.approx(2.25e6, rel=0.01)
+    assert 1.5 < answer["load_limit"]["works_at"] < 8 / 3 < answer["load_limit"]["fails_at"]
+
+
+@pytest.mark.parametrize(
+    ("sets", "cause", "words"),
+    [
+        (["wan.bandwidth=2MB/s"], "link", "the link wan"),
+        (["dr.costs.record=500us", "traffic.weights=[1, 9]"], "task_thread", "one hot partition, orders-1,"),
+        (["expect={dr.latency_max: {max: 10 ms}}"], "latency_max", "wanted at most 10 ms"),
+    ],
+)
+def test_with_no_plan_it_names_the_limit(plan, distant, sets, cause, words):
+    answer = plan(distant(), *(f"--set={setting}" for setting in sets), status=1)
+    assert (answer["feasible"], answer["settings"], answer["diff"]) == (False, {}, "")
+    assert answer["limited_by"]["cause"] == cause
+    assert words in answer["limited_by"]["reason"]
+
+
+def test_retries_never_come_without_what_keeps_order(plan):
+    case = CASES / "cdc/constant-backoff.yaml"
+    old = ["capture.client=java-2.0", "capture.producer={acks: all}", "expect={capture.failures: 0}"]
+    answer = plan(case, *(f"--set={setting}" for setting in old))
+    assert answer["before"]["metrics"]["capture.failures"] == 1
+    assert answer["settings"] == {"capture.producer.enable.idempotence": "true"}
+    assert (answer["metrics"]["capture.reordered"], answer["cautions"]) == (0, [])
+
+    asked = plan(case, *(f"--set={setting}" for setting in old), "--vary=capture.producer.retries=0..1000")
+    assert "can now reorder" in asked["cautions"][0]
+
+
+def test_spark_gets_the_fewest_cores_and_then_the_shortest_stable_interval(plan, folder, applied):
+    (folder / "spark-defaults.conf").write_text("spark.executor.cores   1\n")
+    (folder / "job.yaml").write_text(
+        (CASES / "spark/slow-batches.yaml").read_text().partition("    costs:")[0]
+        + "    costs: {preset: none, record: 300 us, job: 100 ms}\n    config_file: spark-defaults.conf\n"
+    )
+    short = ["--set=duration=30s", "--set=tick=50ms", "--set=kafka.topics.clicks.replication_factor=1"]
+    answer = plan("job.yaml", *short, "--seeds=1")
+    # On two cores the records take 60% of an interval, and the rest must hold the job's 100 ms.
+    assert answer["settings"] == {"job.config.spark.executor.cores": 2, "job.batch_interval": "300ms"}
+    assert "under the 500 ms" in answer["cautions"][0]
+    assert "+spark.executor.cores   2" in answer["diff"]
+    assert applied(answer, "job.yaml", *short) == answer["metrics"]
+
+    # A first batch with all of a backlog in it would hold up those after it.
+    goal = [
+        "--set=traffic.backlog=40000 records",
+        "--set=expect={job.scheduling_delay_max: {max: 1 s}, job.pending: 0}",
+    ]
+    cap = "job.config.spark.streaming.kafka.maxRatePerPartition"
+    answer = plan("job.yaml", *short, *goal, "--seeds=1", f"--vary={cap}")
+    assert 1000 < answer["settings"][cap] < 1000 / 0.3 / 2
+
+
+@pytest.mark.parametrize("line", ["    xdr-read-threads 4 # The default.\n", ""])
+def test_xdr_gets_the_fewest_read_threads(plan, folder, applied, line):
+    conf = (ROOT / "scenarios/xdr-read-threads.conf").read_text().replace("    xdr-read-threads 4\n", line)
+    (folder / "aerospike.conf").write_text(conf)
+    (folder / "ship.yaml").write_text((CASES / "xdr/busy-read-threads.yaml").read_text())
+    sets = ["ship.config=null", "ship.config_file=aerospike.conf", "expect={}", "duration=12s", "warmup=2s"]
+    words = [f"--set={setting}" for setting in (*sets, "writes.rate=5500 records/s", "ship.costs.record=1ms")]
+    answer = plan("ship.yaml", *words, "--seeds=1")
+    assert answer["settings"] == {"ship.config.xdr-read-threads": 6}
+    assert "+    xdr-read-threads 6" in answer["diff"]
+    assert applied(answer, "ship.yaml", *words) == answer["metrics"]
+
+
+@pytest.mark.parametrize(
+    ("words", "place", "cause"),
+    [
+        (["--vary=dr.taks=1..4"], "--vary dr.taks", "taks"),
+        (["--vary=rd.tasks"], "--vary rd.tasks", "no key or name 'rd'"),
+        (["--vary=dr.tasks=8..2"], "--vary dr.tasks", "not a range"),
+        (["--vary=dr.tasks=few,many"], "--vary dr.tasks", "few"),
+        (["--vary=dr.host.heap=1..8GiB"], "--vary dr.host.heap", "not a range"),
+        (["--vary=dr.host.cores"], "--vary dr.host.cores", "no values are known"),
+        (["--vary=dr.tasks", "--vary=dr.connector.tasks.max=1,2"], "--vary dr.tasks", "twice"),
+        (["--vary=traffic.rate=1MB/s..2MB/s"], "--vary traffic.rate", "part of the question"),
+        (["--headroom=20"], "--headroom", "several things"),
+        (["--headroom=-5%"], "--headroom", "negative"),
+        (["--seeds=0"], "--seeds", "0"),
+        (["--diff=no/such/plan.diff"], "--diff", "no/such"),
+        (["--estimate", "--seeds=2"], "command line", "--estimate makes none"),
+        (["--set=pipelines={}", "--set=expect={}"], "tiny.yaml", "no pipeline"),
+    ],
+)
+def test_bad_input_is_refused(plan, words, place, cause):
+    error = plan("tiny.yaml", *words, status=2)["error"]
+    assert error["file"] == place
+    assert cause in error["cause"]
+
+
+def test_the_estimate_agrees_with_the_simulation(program):
+    """The first 20 of the 200 scenarios in docs/plan.md."""
+    spec = importlib.util.spec_from_file_location("check_estimate", ROOT / "scripts/check_estimate.py")
+    check = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(check)
+    comparisons = check.compare_all(program, range(2001, 2021))
+    outliers = [one for one in comparisons if not one.agrees]
+    assert len(outliers) <= 3, outliers
+    assert len({one.simulated_cause for one in comparisons}) >= 4
