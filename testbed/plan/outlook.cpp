@@ -11,6 +11,7 @@ namespace {
 
 constexpr int most_points = 48;
 constexpr int most_loads_tried = 6;
+constexpr int most_loads_tried_blindly = 12;
 constexpr double close_enough = 1.15;  // From a load that works to one that fails.
 constexpr double across = 1.13;        // From just under the estimate to just over it.
 constexpr double highest_load = 1000;
@@ -89,7 +90,8 @@ LoadLimit load_limit_of(const ScenarioSource& planned, const Goal& goal, Trials&
   }
   // If the estimate proves wrong, it goes on by doubling or halving.
   double load = std::max(limit.estimated.value_or(2) * 0.94, 1.06);
-  for (int tried = 0; tried < most_loads_tried && load <= highest_load; ++tried) {
+  const int most = limit.estimated ? most_loads_tried : most_loads_tried_blindly;
+  for (int tried = 0; tried < most && load <= highest_load; ++tried) {
     load = rounded(load);
     const Result* result = nullptr;
     try {

@@ -217,10 +217,11 @@ class Story {
 
   void add_method() {
     page_.heading("How it was found");
-    page_.paragraph(fmt::format(
-        "{} for {}, {}. Varied: {}.", counted(plan_.simulations, "simulation"), plan_.scenario,
-        plan_.exhaustive ? "through every cheaper choice that the estimate gave a chance" : "guided by the estimate",
-        plan_.varied.empty() ? "nothing" : join(plan_.varied, ", ")));
+    page_.paragraph(fmt::format("{} for {}, {}. Varied: {}.", counted(plan_.simulations, "simulation"), plan_.scenario,
+                                plan_.exhaustive                   ? "through every cheaper choice that had a chance"
+                                : plan_.estimate.pipelines.empty() ? "by bisection"
+                                                                   : "guided by the estimate",
+                                plan_.varied.empty() ? "nothing" : join(plan_.varied, ", ")));
     page_.paragraph("Not modelled: " + join(plan_.results.front().not_modelled, "; ") + ".");
   }
 

@@ -67,8 +67,11 @@ std::string obstacle_text(const Plan& plan, const Bottleneck& obstacle) {
   if (obstacle.resource.empty()) {
     std::vector<Verdict> unmet;
     std::ranges::copy_if(missed, std::back_inserter(unmet), [](const Verdict& verdict) { return !verdict.met; });
-    return fmt::format("No setting that was varied mends this: {}. The explanation of the closest run says what would.",
-                       unmet_text(unmet));
+    const bool is_a_metric = unmet.empty() || unmet.front().expectation.metric.ends_with("." + obstacle.cause);
+    const auto limit = is_a_metric ? "" : fmt::format("The limit of {} is {}. ", obstacle.pipeline, obstacle.cause);
+    return fmt::format(
+        "{}No setting that was varied mends this: {}. The explanation of the closest run says what would.", limit,
+        unmet_text(unmet));
   }
   const auto taker = obstacle.hot_partition.empty() || obstacle.cause == "link"
                          ? "the load"
