@@ -130,7 +130,7 @@ Expectation read_expectation(const Scenario& scenario, const Node& node) {
     node.refuse(fmt::format("'{}' does not name a metric", node.key), "write name.metric, as in dr.lost");
   }
   const auto owner = find_owner(scenario, node, node.key.substr(0, dot));
-  const auto& metric = lookup_metric(node, owner, node.key.substr(dot + 1));
+  const Metric metric = lookup_metric(node, owner, node.key.substr(dot + 1));
   Expectation expectation{.metric = fmt::format("{}.{}", owner.path, metric.name)};
   if (node.is(Node::Kind::map)) {
     read_bounds(node, metric.unit, expectation);
