@@ -8,6 +8,7 @@
 #include "testbed/check/battery.hpp"
 #include "testbed/check/deployment.hpp"
 #include "testbed/check/output.hpp"
+#include "testbed/check/rule.hpp"
 
 namespace mirrorlab::cli {
 namespace {
@@ -21,12 +22,17 @@ std::string format_of(const Arguments& arguments) {
   return format;
 }
 
-check::Request request_of(const Arguments& arguments) {
+check::Request request_of(const Arguments& arguments, std::vector<Diagnostic>& unread) {
   check::Request request;
   for (const auto& operand : arguments.operands) {
     auto file = check::named_file(operand);
-    file.bytes = read_file(file.name, {});
-    request.files.push_back(std::move(file));
+    try {
+      file.bytes = read_file(file.name, arguments.operands.size() > 1 ? Location{file.name} : Location{});
+      request.files.push_back(std::move(file));
+    } catch (const InputError& error) {
+      if (arguments.operands.size() == 1) throw;
+      unread.push_back(error.diagnostic());
+    }
   }
   for (const auto& [name, values] : arguments.options) {
     for (const auto& value : values) request.options.set(name, value);
@@ -34,8 +40,16 @@ check::Request request_of(const Arguments& arguments) {
   return request;
 }
 
-check::Report report_on(const check::Request& request, const Arguments& arguments) {
+check::Report report_on(const Arguments& arguments) {
+  std::vector<Diagnostic> unread;
+  const auto request = request_of(arguments, unread);
   auto report = check::check_files(request);
+  std::vector<check::Finding> found;
+  for (const auto& error : unread) {
+    check::Findings(check::unreadable_code, found).error({error.where}, error.cause, error.fix);
+    report.unreadable.push_back(error);
+  }
+  check::add_findings(report, std::move(found), request);
   if (!arguments.has("scenario") || !report.unreadable.empty()) return report;
   const auto scenario = open_with_options(arguments.value("scenario").value_or(""), arguments);
   if (report.flows == 1) report = check::check_files(check::sized_by(scenario, request));
@@ -47,7 +61,7 @@ check::Report report_on(const check::Request& request, const Arguments& argument
 
 Status run(const Arguments& arguments) {
   const auto format = format_of(arguments);
-  const auto report = report_on(request_of(arguments), arguments);
+  const auto report = report_on(arguments);
   for (const auto& error : report.unreadable) print_error(error, "bad input", false);
   const auto text = check::to_text(report, arguments.has("effective"), output_page().style());
   print_answer(format != "text", format == "sarif" ? check::to_sarif(report) : check::to_json(report), text);

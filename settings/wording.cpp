@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "settings/catalogue/owners.hpp"
 #include "settings/secrets.hpp"
 
 namespace mirrorlab::settings {
@@ -22,11 +23,30 @@ bool made_of(std::string_view text, std::string_view marks) {
   });
 }
 
+// After any prefixes. A family of keys would take any ending, so it proves nothing.
+bool is_real_key(std::string_view key) {
+  if (key.starts_with("spark.")) return key == lowercase(key) && !mentions_secret(key);
+  for (;; key.remove_prefix(key.find('.') + 1)) {
+    if (real_owner(key) && !real_owner(std::string(key) + "?")) return true;
+    if (key.find('.') == std::string_view::npos) return false;
+  }
+}
+
+// These are too short to look for inside other words, such as bypass.
+bool ends_in_secret_word(std::string_view key) {
+  const auto mark = key.find_last_of("._-");
+  const auto word = key.substr(mark + 1);
+  if (word == "pass" || word == "pwd") return true;
+  return mark != std::string_view::npos && (word == "pw" || word == "pin" || word == "key");
+}
+
 bool looks_like_key(std::string_view key, std::string_view value) {
   if (key.empty() || !made_of(key, "._->")) return false;
   const auto words = split(key, '.');
   if (std::ranges::any_of(words, [](const auto& word) { return word.size() > 2 * longest_word; })) return false;
-  if (trim(value).empty() || value == "=") return words.size() > 1 && key == lowercase(key);
+  // A password that has lost its = or its line becomes a key, or the end of one.
+  const auto runs_on = [](const std::string& word) { return word.starts_with("password") && word != "password"; };
+  if (trim(value).empty() || value == "=" || std::ranges::any_of(words, runs_on)) return is_real_key(key);
   if (words.size() > 1) return true;
   return key.size() <= longest_word &&
          std::ranges::all_of(key, [](char letter) { return is_letter(letter) || letter == '_' || letter == '-'; });
@@ -35,8 +55,10 @@ bool looks_like_key(std::string_view key, std::string_view value) {
 }  // namespace
 
 bool mentions_secret(std::string_view text) {
-  static constexpr std::array words{"password", "secret", "jaas", "token", "credential", "ssl.", "sasl.", "user.info"};
+  static constexpr std::array words{"password", "passwd",     "passphrase", "secret", "jaas",
+                                    "token",    "credential", "ssl.",       "sasl.",  "user.info"};
   const auto lower = lowercase(text);
+  if (ends_in_secret_word(trim(std::string_view(lower).substr(0, lower.find('='))))) return true;
   return std::ranges::any_of(words, [&](const char* word) { return lower.find(word) != std::string::npos; });
 }
 

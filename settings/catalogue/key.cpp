@@ -145,7 +145,9 @@ std::optional<std::string> nearest_key(std::string_view key, const std::vector<s
   for (const auto& name : names) {
     if (lacks_one_word(words, name)) return name;
   }
-  return std::nullopt;
+  const auto goes_on = [&](const std::string& name) { return name.starts_with(std::string(key) + "."); };
+  if (words.size() < 3 || std::ranges::count_if(names, goes_on) != 1) return std::nullopt;
+  return *std::ranges::find_if(names, goes_on);
 }
 
 std::string release_name(Version version) {

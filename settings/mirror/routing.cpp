@@ -84,7 +84,13 @@ Route Router::route(std::string_view key) const {
     return {.miss = "is ignored: a dedicated MirrorMaker 2 always allows overrides", .flaw = Flaw::idle_setting};
   }
   // Before the aliases, since source.cluster.alias keeps its meaning beside a cluster that is called source.
-  if (process_keys().find(key) != nullptr || is_security(key)) return {};
+  if (is_security(key)) return {};
+  if (const Key* own = process_keys().find(key)) {
+    if (own->life.since <= version_) return {};
+    return {.miss = fmt::format("is ignored: it is new in Kafka {}, and this is {}", release_name(own->life.since),
+                                version_.text()),
+            .flaw = Flaw::newer_key};
+  }
   if (const Key* known = find(connector, key); known != nullptr && known->reach != Reach::flow_only) {
     return to_connector(key, Rank::top_level);
   }
@@ -187,6 +193,9 @@ Route Router::route_top_level(std::string_view key) const {
   if (dialect_ == Dialect::srm && on_srm) return *on_srm;
 
   auto route = ignored(key, "at the top level it reaches no worker or client");
+  if (route.flaw == Flaw::unknown_key && !route.meant) {
+    route.advice = nearest_key(key, process_keys().names(version_)).value_or("");
+  }
   route.works_on_srm = on_srm && on_srm->miss.empty();
   const bool is_understood = route.meant && !is_security(after_first_word(key));
   return !is_understood && is_cluster_key(after_first_word(key)) ? route_unlisted() : route;

@@ -26,7 +26,9 @@ std::vector<std::string> read_patterns(const Values& values, const Key& key) {
       const bool is_valid_in_java = problem->find("valid in Java") != std::string::npos;
       values.refuse(is_valid_in_java ? Flaw::not_modelled : Flaw::topic_filter, {key},
                     fmt::format("{} cannot be used: {}", which, *problem),
-                    "write regular expressions with commas only between them, as in orders.*, payments");
+                    is_valid_in_java
+                        ? "keep the real file as it is, and give Mirrorlab a copy with plainer patterns"
+                        : "write regular expressions with commas only between them, as in orders.*, payments");
     } else if (pattern.find_first_of(" \"'#") != std::string::npos) {
       values.warn(Flaw::topic_filter, {key},
                   fmt::format("{} holds a blank, a quote or a comment, which no name does", which),

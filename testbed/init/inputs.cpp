@@ -76,7 +76,8 @@ ConfigFiles& list_for(Inputs& inputs, FileKind kind, const check::InputFile& fil
     case FileKind::xdr_statistics: return inputs.xdr_statistics;
     case FileKind::other: break;
   }
-  throw InputError({file.name}, "this file sets nothing, or belongs to Log4j or ZooKeeper", "leave it out");
+  throw InputError({file.name}, "this file sets nothing, or belongs to Kafka Streams, Log4j or ZooKeeper",
+                   "leave it out");
 }
 
 void add_file(Inputs& inputs, check::InputFile file, const Request& request, const std::string& folder) {

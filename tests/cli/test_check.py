@@ -77,6 +77,13 @@ def test_a_bad_file_exits_2_and_the_others_are_still_checked(check, folder):
     assert check("absent.properties").returncode == 2
 
 
+def test_a_missing_file_exits_2_and_the_others_are_still_checked(check):
+    done = check("absent.properties", "mm2.properties", "--json")
+    found = {(each["file"], each["code"]) for each in json.loads(done.stdout)["findings"]}
+    assert done.returncode == 2
+    assert {("absent.properties", "FIL001"), ("mm2.properties", "KEY001")} <= found
+
+
 def test_files_are_told_apart_whatever_their_names(check, folder):
     for number, name in enumerate(["mm2", "server", "kafkaproducer"]):
         shutil.copy(f"{name}.properties", f"{number}.txt")

@@ -13,6 +13,15 @@ extern const Rule exactly_once{
       for (const auto& mirror : setup.kafka.mirrors) {
         const auto support = mirror.worker["exactly.once.source.support"];
         const auto demand = mirror.connector["exactly.once.support"];
+        if (mirror.connector.version < Version{3, 5} && (support.is("enabled") || demand.is("required"))) {
+          const auto& asked = demand.is("required") ? demand : support;
+          findings.add(demand.is("required") ? Severity::error : Severity::warning, asked,
+                       asked.text() +
+                           " cannot be relied on: MirrorMaker 2 has exactly-once from Kafka 3.5, and this is " +
+                           mirror.connector.version.text(),
+                       "run the mirror on Kafka 3.5 or later, or expect duplicates after a failure");
+          continue;
+        }
         if (!support.is("enabled")) {
           if (demand.is("required") && support.known && mirror.has_worker_file) {
             findings.error(demand, "the connector is rejected: " + demand.text() + " needs the worker's support",

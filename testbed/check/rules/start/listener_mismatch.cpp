@@ -79,12 +79,27 @@ void check_advertised(const Program& broker, Findings& findings) {
   }
   const auto chosen = by_name.is_set() ? by_name : by_protocol;
   const auto wanted = chosen.is_set() ? names_in(chosen) : std::vector<std::string>{"PLAINTEXT"};
-  if (!advertised.is_set() || wanted.size() != 1 || holds(names_in(advertised), wanted.front())) return;
+  if (!advertised.is_set() || wanted.size() != 1) return;
+  auto usable = names_in(advertised);
+  std::erase_if(usable, [&](const std::string& name) { return holds(controllers, name); });
+  if (holds(usable, wanted.front())) return;
+  const auto line = broker.line(by_name.name, usable.empty() ? "" : usable.front());
   refuse(findings, chosen.is_set() ? chosen : advertised,
          "the listener between brokers, " + (chosen.is_set() ? chosen.text() : "PLAINTEXT by default") +
-             ", is not among " + advertised.name,
-         "set " + broker.line(chosen.is_set() ? chosen.name : by_name.name,
-                              names_in(advertised).empty() ? "NAME" : names_in(advertised).front()));
+             (holds(controllers, wanted.front()) ? ", is a controller's" : ", is not among " + advertised.name),
+         usable.empty()         ? "add a listener that is not a controller's, and name it in " + by_name.name
+         : by_protocol.is_set() ? "replace it with " + line
+                                : "set " + line);
+}
+
+void check_advertised_controllers(const Program& broker, Findings& findings) {
+  const auto advertised = broker["advertised.listeners"];
+  if (broker.version < Version{3, 1} || broker.version >= Version{3, 9} || !broker["process.roles"].is_set()) return;
+  for (const auto& name : names_in(advertised)) {
+    if (!holds(names_in(broker["controller.listener.names"]), name)) continue;
+    refuse(findings, advertised, name + " is a controller's listener, which may be advertised only from Kafka 3.9",
+           "take " + name + " out of " + advertised.name);
+  }
 }
 
 }  // namespace
@@ -94,12 +109,14 @@ extern const Rule listener_mismatch{
     .summary = "the broker's listeners do not fit together",
     .why =
         "Each listener needs a name and a port of its own, and a security protocol. Those that are advertised must "
-        "exist, include the one between brokers, and have an address that a client can reach.",
+        "exist, include the one between brokers, and have an address that a client can reach. A controller's listener "
+        "cannot be the one between brokers, nor be advertised before Kafka 3.9.",
     .check = [](const Setup& setup, Findings& findings) {
       for (const auto& broker : setup.kafka.brokers) {
         if (!is_readable(broker["listeners"]) || !is_readable(broker["advertised.listeners"])) continue;
         check_each(broker, findings);
         check_protocols(broker, findings);
+        check_advertised_controllers(broker, findings);
         if (!broker["process.roles"].is("controller") && broker["process.roles"].known)
           check_advertised(broker, findings);
       }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "settings/aerospike/wiring.hpp"
 #include "settings/aerospike/xdr_config.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 constexpr double high_activity = 70;
 constexpr double nearly = 0.9;
+constexpr std::array error_counters{"xdr_ship_destination_error", "xdr_ship_source_error", "dlog_relogged"};
 
 struct Verdict {
   std::string name;  // Of the statistic that shows it.
@@ -54,16 +56,37 @@ Symptom not_lagging(const Node& node) {
       "are not needed"};
 }
 
+bool is_large(const Node& node, std::string_view counter) {
+  return node.rise(counter) > 0.01 * node.rise("xdr_ship_success");
+}
+
+// A lone sample counts from the node's start, so its errors may be of an old outage, unless nothing has ever shipped.
+bool may_be_old(const Node& node, std::string_view counter) {
+  const bool never_shipped = node.has("xdr_ship_success") && node["xdr_ship_success"] == 0;
+  return !node.statistics.change(counter) && !never_shipped;
+}
+
+void note_old_errors(const Node& node, Findings& findings) {
+  for (const auto* name : error_counters) {
+    if (!may_be_old(node, name) || !is_large(node, name)) continue;
+    return findings.note(
+        {node.statistics.find(name)->where, name},
+        fmt::format("{} is {:.0f} since the node started, and one sample cannot show whether writes still fail", name,
+                    node[name]),
+        "save a second sample into the file a minute later; if the count rises, mend the destination or the link "
+        "first");
+  }
+}
+
 Symptom failing(const Node& node) {
   const std::string fix = "mend the destination or the link";
   if (const auto* state = node.statistics.find("dc_state"); state != nullptr && state->value == "CLUSTER_DOWN") {
     return Verdict{"dc_state", "so a destination is unreachable", fix};
   }
-  for (const auto* name : {"xdr_ship_destination_error", "xdr_ship_source_error", "dlog_relogged"}) {
-    // A lone sample cannot show that a counter rises, only that it is large.
+  for (const auto* name : error_counters) {
+    if (may_be_old(node, name)) continue;
     const bool rising = lags(node) && node.statistics.change(name) > 0;
-    const bool large = node.rise(name) > 0.01 * node.rise("xdr_ship_success");
-    if (rising || large) return Verdict{name, "so writes fail and are sent again", fix};
+    if (rising || is_large(node, name)) return Verdict{name, "so writes fail and are sent again", fix};
   }
   return std::nullopt;
 }
@@ -136,7 +159,8 @@ extern const Rule xdr_more_read_threads{
     .summary = "whether more read threads would cut the lag",
     .why =
         "Reads the saved output of `asinfo -v statistics/xdr`, and of `dc/NAME` if that is in the file too. Two "
-        "answers in one file show which counters rise. The first of these decides: ship errors or a link down; "
+        "answers in one file show which counters rise; with one, errors may be old, and get only a note unless nothing "
+        "has ever shipped. The first of these decides: ship errors or a link down; "
         "throttling; 9,000 reads in flight; hot keys; full request queues with idle threads; and last the threads' "
         "activity, where 70% counts as high. Aerospike gives no figure for any of these thresholds. A node that "
         "lags or fails to ship gets a warning, and any other a note.",
@@ -144,6 +168,7 @@ extern const Rule xdr_more_read_threads{
       for (const aerospike::Statistics& statistics : setup.xdr.statistics) {
         if (statistics.are_of_new_xdr()) continue;
         const Node node{statistics, setup.xdr};
+        note_old_errors(node, findings);
         auto verdict = failing(node);
         const bool troubled = verdict || lags(node);
         if (!troubled && node.has("xdr_timelag")) verdict = not_lagging(node);

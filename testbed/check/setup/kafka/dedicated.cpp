@@ -126,9 +126,10 @@ void read_dedicated(Reading& reading, const File& file) {
     RemarkList remarks;
     const auto parts = share_out(input, settings::Router(input, layout, flow), settings::Remarks(remarks));
     auto mirror = frame_of(file, flow);
-    mirror.has_internal_rest = std::ranges::any_of(input.file, [](const settings::Entry& entry) {
-      return entry.key == "dedicated.mode.enable.internal.rest" && lowercase(trim(entry.value)) != "false";
-    });
+    mirror.has_internal_rest =
+        version >= Version{3, 5} && std::ranges::any_of(input.file, [](const settings::Entry& entry) {
+          return entry.key == "dedicated.mode.enable.internal.rest" && lowercase(trim(entry.value)) != "false";
+        });
     auto rules = fill_mirror(mirror, input, flow, parts, remarks);
     reading.add_faults(remarks, &mirror);
     if (index < running) add_mirror(reading, std::move(mirror), std::move(rules), connector_config(input.file, flow));

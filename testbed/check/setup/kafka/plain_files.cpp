@@ -49,6 +49,21 @@ void place_in(const File& file, RemarkList& remarks) {
   for (auto& remark : remarks) remark.where.file = file.name;
 }
 
+// An application may give one file to both its clients, and each ignores the other's keys.
+void excuse_if_shared(std::vector<Fault>& faults, const File& file, const settings::Entries& entries, ClientRole role) {
+  const auto other = role == ClientRole::producer ? ClientRole::consumer : ClientRole::producer;
+  const auto is_others = [&](const std::string& key) {
+    return java_keys(other).find(key) != nullptr && java_keys(role).find(key) == nullptr;
+  };
+  if (std::ranges::count_if(entries, is_others, &settings::Entry::key) < 2) return;
+  const std::string name = other == ClientRole::producer ? "producer" : "consumer";
+  for (auto& fault : faults) {
+    if (fault.where.file != file.name || fault.flaw != settings::Flaw::foreign_key || !is_others(fault.key)) continue;
+    fault.severity = Severity::note;
+    fault.fix = "keep it if a " + name + " reads this file too, and check that side with --kind " + name;
+  }
+}
+
 }  // namespace
 
 void read_broker(Reading& reading, const File& file) {
@@ -94,6 +109,7 @@ void read_client(Reading& reading, const File& file) {
   }
   place_in(file, remarks);
   reading.add_faults(remarks);
+  if (client.is_java() && !is_cdc) excuse_if_shared(setup.faults, file, entries, role);
 }
 
 }  // namespace mirrorlab::check
