@@ -36,7 +36,8 @@ std::vector<std::string> beyond_the_model(const Scenario& scenario) {
     if (fault == scenario.faults.end()) continue;
     warnings.push_back(fmt::format(
         "fault '{}' can cut '{}' off from its group coordinator for longer than session.timeout.ms, which is not "
-        "modelled: real MirrorMaker 2 may then stop its tasks, stall far longer, and resend from its last commit",
+        "modelled: real MirrorMaker 2 may then stop its tasks, idle for scheduled.rebalance.max.delay.ms, and resend "
+        "from its last commit",
         fault->name, pipeline.name));
   }
   return warnings;
