@@ -7,6 +7,7 @@
 #include "base/format.hpp"
 #include "experiment/kinds.hpp"
 #include "experiment/metrics.hpp"
+#include "testbed/figures/late_recovery.hpp"
 #include "testbed/figures/metrics.hpp"
 #include "testbed/lab/logged_settings.hpp"
 
@@ -97,6 +98,7 @@ void add_findings(Result& result, const Evidence& evidence) {
     add_logged_settings(result, workers);
     if (outcome.audit.total.lost > 0) warn_of_hidden_records(result, evidence, workers.spec());
   }
+  figures::warn_of_late_recovery(result, scenario, evidence.faults);
   for (const LiveCluster& cluster : evidence.clusters) add_cluster(result, cluster, end);
 }
 

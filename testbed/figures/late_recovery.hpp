@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "experiment/scenario.hpp"
+#include "testbed/audit/audit.hpp"
+
+namespace mirrorlab::figures {
+
+// Warns of each pipeline whose recovery_time ends after the loads do. The result must have its metrics by then.
+void warn_of_late_recovery(Result& result, const Scenario& scenario, std::optional<audit::FaultWindow> faults);
+
+}  // namespace mirrorlab::figures
