@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "experiment/spark_listing.hpp"
 #include "settings/kafka_listings.hpp"
 
 namespace mirrorlab {
@@ -94,6 +95,9 @@ void add_pipeline(Listings& listings, const Pipeline& pipeline) {
     std::ranges::move(settings::listings_of(pipeline.name, mirror->config), std::back_inserter(listings));
   } else if (const auto* cdc = std::get_if<CdcSpec>(&pipeline.spec)) {
     listings.push_back(settings::listing_of(pipeline.name, cdc->producer, false));
+  } else if (const auto* spark = std::get_if<SparkSpec>(&pipeline.spec)) {
+    listings.insert(listings.end(), {listing_of(pipeline.name, *spark->job),
+                                     settings::listing_of(pipeline.name, spark->job->consumer)});
   }
 }
 

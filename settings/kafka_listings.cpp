@@ -57,8 +57,8 @@ void add_consumer(Listing& listing, const Keys& keys, const ConsumerConfig& cons
   add_connection(listing, keys, consumer.connection, consumer.client.version);
 }
 
-Listing consumer_listing(const std::string& owner, const ConsumerConfig& consumer) {
-  Listing listing(owner + ": consumer", consumer.origins, default_of(consumer.client, true));
+Listing consumer_listing(const std::string& owner, const ConsumerConfig& consumer, bool in_mirror) {
+  Listing listing(owner + ": consumer", consumer.origins, default_of(consumer.client, in_mirror));
   if (consumer.client.is_java()) {
     add_consumer(listing, java_consumer_keys(), consumer);
     listing.add_millis(java_consumer_keys().request_timeout.name, consumer.connection.request_timeout);
@@ -95,6 +95,10 @@ Listing worker_listing(const std::string& owner, const MirrorConfig& mirror) {
 }
 
 }  // namespace
+
+Listing listing_of(const std::string& owner, const ConsumerConfig& consumer) {
+  return consumer_listing(owner, consumer, false);
+}
 
 Listing listing_of(const std::string& owner, const ProducerConfig& producer, bool in_mirror) {
   Listing listing(owner + ": producer", producer.origins, default_of(producer.client, in_mirror));
@@ -146,8 +150,8 @@ Listing listing_of(const std::string& owner, const TopicConfig& topic) {
 }
 
 std::vector<Listing> listings_of(const std::string& owner, const MirrorConfig& mirror) {
-  return {connector_listing(owner, mirror), worker_listing(owner, mirror), consumer_listing(owner, mirror.consumer),
-          listing_of(owner, mirror.producer, true)};
+  return {connector_listing(owner, mirror), worker_listing(owner, mirror),
+          consumer_listing(owner, mirror.consumer, true), listing_of(owner, mirror.producer, true)};
 }
 
 }  // namespace mirrorlab::settings

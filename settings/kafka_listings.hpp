@@ -8,6 +8,7 @@
 namespace mirrorlab::settings {
 
 Listing listing_of(const std::string& owner, const ProducerConfig& producer, bool in_mirror);
+Listing listing_of(const std::string& owner, const ConsumerConfig& consumer);
 Listing listing_of(const std::string& owner, const BrokerConfig& broker);
 Listing listing_of(const std::string& owner, const TopicConfig& topic);
 // Its connector, worker, consumer and data producer.
