@@ -51,6 +51,7 @@ class SparkPlayer final : public Player {
     for (int worker = 0; worker < context_.spec.workers; ++worker)
       cpu_peak_ = std::max(cpu_peak_, cpu_.measure(worker, host(worker).cpu));
     if (bed_.now() <= bed_.loads_end()) down_as_loads_ended_ = !application_.is_running();
+    note_outage();
     const bool drained = sources_finished && (reading_.lag == 0 || !has_work());
     drained_at_ = drained ? std::min(drained_at_, bed_.now()) : never;
     return reading_;
@@ -80,20 +81,38 @@ class SparkPlayer final : public Player {
     const Scenario& scenario = bed_.scenario;
     const Pipeline& pipeline = context_.spec;
     const SparkJob& job = context_.job;
-    const explain::spark::Pace pace(context_.spark, job.batch_interval, bed_.loads_end(), bed_.now());
+    const explain::spark::Ending ending{outage_,
+                                        explain::spark::last_step(scenario, std::get<SparkSpec>(pipeline.spec))};
+    const explain::spark::Pace pace(context_.spark, job.batch_interval, bed_.loads_end(), bed_.now(), ending);
     const explain::Outcome outcome = outcome_of(pace, faults);
     result.versions.emplace_back(pipeline.name, "spark-" + job.config.version.text());
     figures::add_pipeline(result, pipeline.name, plan_.topics, outcome);
     figures::add_spark(
         result, pipeline.name, context_.spark, {scenario.warmup, scenario.duration}, bed_.now(),
         {{"stable", pace.stable && !is_failed()}, {"slots", Count{std::max(0, job.slots() - job.receivers)}}});
-    result.explanations.emplace_back(pipeline.name,
-                                     explain::spark::tell({scenario, pipeline, job, outcome, context_.spark, pace}));
+    result.explanations.emplace_back(
+        pipeline.name, explain::spark::tell({scenario, pipeline, job, outcome, context_.spark, pace, ending}));
   }
 
  private:
   [[nodiscard]] bool is_failed() const {
     return down_as_loads_ended_ || !application_.is_running() || application_.is_failing();
+  }
+
+  void note_outage() {
+    explain::spark::Outage current{.since = bed_.now()};
+    for (int worker = 0; worker < context_.spec.workers; ++worker) {
+      if (!application_.is_running() || context_.executors[worker] || context_.job.executor_cores[worker] == 0)
+        continue;
+      ++current.executors;
+      current.slots += context_.job.slots_of(worker);
+    }
+    if (current.executors == outage_.executors && current.slots == outage_.slots) return;
+    if (bed_.now() <= bed_.loads_end()) {
+      outage_ = current;
+    } else {
+      outage_.until = std::min(outage_.until, bed_.now());
+    }
   }
 
   void charge_holdups() {
@@ -127,6 +146,7 @@ class SparkPlayer final : public Player {
   audit::Reading reading_;
   double cpu_peak_ = 0;
   bool down_as_loads_ended_ = false;
+  explain::spark::Outage outage_;
   Instant drained_at_ = never;
   CpuMeter cpu_;
   Profiler profiler_;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "experiment/in_effect.hpp"
 #include "experiment/spark_job.hpp"
 #include "tests/support/runs.hpp"
 
@@ -14,9 +15,11 @@ namespace {
 
 using testing::AllOf;
 using testing::Contains;
+using testing::ContainsRegex;
 using testing::DoubleNear;
 using testing::Each;
 using testing::HasSubstr;
+using testing::Not;
 
 constexpr double slack = 0.012;
 
@@ -323,13 +326,33 @@ TEST(Spark, ASlowRiseShowsEvenInFewLongBatches) {
   EXPECT_TRUE(flag(spark(few + Overrides{"job.costs.record=0.97 ms"}), "job.keeps_up"));
 }
 
+const Overrides rise{"duration=100 s", "job.costs.record=0.5 ms", "traffic.steps=[{at: 90 s, rate: 16000 records/s}]"};
+
 TEST(Spark, ItsAdviceMakesTheJobKeepUp) {
   struct Case {
     Overrides trouble;
     const char* says;
     Overrides advice;
   };
+  const std::string crash = "faults.hit={kind: worker_crash, where: job/1, at: 10 s}";
+  const Overrides halved{"job.workers=2", "job.host.cores=2", crash};
+  const Overrides behind{"traffic.rate=1000 records/s", "traffic.backlog=1000000 records", "drain=0 s"};
+  const auto pressure = set("streaming.backpressure.enabled", "true");
   const std::vector<Case> cases{
+      {halved, "1 of 2 executors was down, leaving 2 slots for tasks.", {"job.workers=3"}},
+      {halved, "takes 4 slots:\n  the pipeline: workers: 3", {"job.workers=3"}},
+      {halved + Overrides{pressure}, "takes 4 slots:\n  the pipeline: workers: 3", {"job.workers=3"}},
+      {halved + Overrides{"faults.hit.for=22 s"}, "takes 4 slots:\n  the pipeline: workers: 3", {"job.workers=3"}},
+      {halved + Overrides{"job.receivers=3", "job.costs.record=0.1 ms", "drain=5 s"},
+       "0 slots for tasks (2 held by receivers). No batch with records can end until an executor is back. To outlast "
+       "such a loss, have spares:\n  the pipeline: workers: 3",
+       {"job.workers=3"}},
+      {{crash, "drain=5 s"}, "have spares:\n  the pipeline: workers: 2", {"job.workers=2"}},
+      {rise,
+       "the input: 10 partitions\n  the pipeline: workers: 3",
+       {"kafka.topics.clicks.partitions=10", "job.workers=3", "traffic.steps=[]", "traffic.rate=16000 records/s"}},
+      {behind, "maxRatePerPartition 313", {set("streaming.kafka.maxRatePerPartition", "313")}},
+      {behind + Overrides{pressure}, "initialRate 1250", {set("streaming.backpressure.initialRate", "1250")}},
       {{"kafka.topics.clicks.partitions=12", "job.costs.record=1.1 ms"}, "the pipeline: workers: 2", {"job.workers=2"}},
       {{"job.costs.record=1.1 ms", set("streaming.backpressure.enabled", "true")},
        "the input: 6 partitions\n  the pipeline: workers: 2",
@@ -350,6 +373,49 @@ TEST(Spark, ItsAdviceMakesTheJobKeepUp) {
     EXPECT_THAT(explanation(before), HasSubstr(one.says));
     EXPECT_TRUE(flag(spark(one.trouble + one.advice), "job.keeps_up")) << one.says;
   }
+}
+
+TEST(Spark, OnlyBatchesAfterALateRiseDescribeTheJob) {
+  EXPECT_THAT(explanation(spark(rise)),
+              AllOf(ContainsRegex("A batch of 16,00. records takes 2 s"), HasSubstr("each is 1 s later")));
+  EXPECT_THAT(explanation(spark(rise + Overrides{"kafka.topics.clicks.partitions=10", "job.workers=3"})),
+              ContainsRegex("It is stable: a batch of 16,00. records"));
+}
+
+TEST(Spark, KeepingOrderComesWithTheCapacityThatItNeeds) {
+  // The small batch of the lull overtakes the one before it.
+  const Overrides slow{"job.costs.record=1.2 ms", "job.host.cores=8",
+                       "traffic.steps=[{at: 10 s, rate: 40 records/s}, {at: 12 s, rate: 4000 records/s}]"};
+  EXPECT_THAT(explanation(spark(slow + Overrides{set("streaming.concurrentJobs", "2")})),
+              AllOf(HasSubstr("one job at a time will not keep up"), HasSubstr("the input: 6 partitions")));
+  const Result cured = spark(slow + Overrides{"kafka.topics.clicks.partitions=6"});
+  EXPECT_TRUE(flag(cured, "job.keeps_up"));
+  EXPECT_EQ(number(cured, "job.reordered"), 0);
+}
+
+TEST(Spark, AQueueThatClearsInTheDrainIsNotSaidToRemain) {
+  const Result result = spark({"traffic.rate=1000 records/s", "traffic.backlog=200000 records"});
+  EXPECT_EQ(number(result, "job.pending"), 0);
+  EXPECT_THAT(explanation(result), HasSubstr("cleared only after the loads had ended"));
+}
+
+TEST(Spark, ARecoveryThatNeededTheLoadsToStopGetsAWarning) {
+  const auto warned = Contains(HasSubstr("after the loads had ended"));
+  const Overrides freeze{"faults.hit={kind: worker_freeze, where: job/1, at: 10.1 s, for: 4 s}", "duration=60 s"};
+  EXPECT_THAT(spark(freeze + Overrides{"job.costs.record=1 ms"}).warnings, warned);
+  EXPECT_THAT(spark(freeze).warnings, Not(warned));
+  EXPECT_THAT(spark(freeze + Overrides{"faults.hit.at=56.1 s", "job.costs.record=0.4 ms"}).warnings, Not(warned));
+}
+
+TEST(Spark, ItsSettingsAreListedWithTheirOrigins) {
+  ScenarioSource source{.name = "test.yaml", .text = std::string(base) + "    config: {spark.locality.wait: 2000}\n"};
+  std::vector<std::string> rows;
+  for (const auto& listing : settings_in_effect(read_scenario(source))) {
+    for (const auto& row : listing.rows()) rows.push_back(fmt::format("{} {} from {}", row.key, row.value, row.origin));
+  }
+  EXPECT_THAT(rows, Contains(HasSubstr("spark.locality.wait 2s from test.yaml:22")));
+  EXPECT_THAT(rows, Contains(HasSubstr("spark.task.maxFailures 4 from the default of Spark 3.5")));
+  EXPECT_THAT(rows, Contains(HasSubstr("max.partition.fetch.bytes 1048576 from default of java")));
 }
 
 TEST(Spark, TheManualListsItsCosts) {

@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "settings/spark/quantities.hpp"
+#include "testbed/audit/trend.hpp"
 #include "testbed/explain/spark/story.hpp"
 
 namespace mirrorlab::explain::spark {
@@ -17,6 +18,7 @@ using settings::spark::spell_time;
 
 constexpr double notable_share = 0.15;
 constexpr double notable_skew = 1.5;
+constexpr double leeway = 1.02;  // So near to the aim is not worth one more task.
 constexpr Duration shortest_block_interval = 50ms;
 
 int rounded_up(double amount) { return static_cast<int>(std::clamp(std::ceil(amount - 1e-6), 1.0, 1e6)); }
@@ -24,8 +26,7 @@ int rounded_up(double amount) { return static_cast<int>(std::clamp(std::ceil(amo
 // A batch of everything that arrives in one interval, scaled from those that ran.
 struct FullBatch {
   explicit FullBatch(const Story& story)
-      : scale(story.pace.records > 0 ? std::max(1.0, story.total().arrivals * story.interval() / story.pace.records)
-                                     : 1),
+      : scale(story.pace.records > 0 ? std::max(1.0, story.arrivals() * story.interval() / story.pace.records) : 1),
         driver(story.job.outputs * to_seconds(story.job.costs.job)),
         overhead(driver +
                  std::max(story.pace.tasks / std::max(story.task_slots(), 1), 1.0) * to_seconds(story.job.costs.task)),
@@ -96,7 +97,7 @@ void advise_savings(Story& story) {
 // Returns the tasks that the slowest stage then has.
 int advise_more_tasks(Story& story, double factor, bool after_shuffle) {
   const SparkJob& job = story.job;
-  const int tasks = rounded_up((after_shuffle ? job.parallelism() : story.pace.input_tasks) * factor);
+  const int tasks = rounded_up((after_shuffle ? job.parallelism() : story.pace.input_tasks) * factor / leeway);
   if (after_shuffle) {
     story.set("spark.default.parallelism", std::to_string(tasks));
   } else if (job.receivers == 0) {
@@ -148,19 +149,49 @@ void explain_stability(Story& story) {
       fmt::format("It is stable: {}. Each second of delay takes {} to drain.", batch, format_seconds(1 / (1 - load))));
 }
 
+// Returns whether any slot was left for tasks.
+bool explain_outage(Story& story) {
+  const SparkJob& job = story.job;
+  const Outage& outage = story.ending.outage;
+  const int standing = job.slots() - outage.slots;
+  const int left = std::max(0, standing - job.receivers);
+  const auto down = fmt::format(
+      "As the loads ended, {} of {} {} down, leaving {} for tasks{}.", outage.executors,
+      counted(story.pipeline.workers, "executor"), outage.executors == 1 ? "was" : "were", counted(left, "slot"),
+      job.receivers > 0 ? fmt::format(" ({} held by receivers)", std::min(job.receivers, standing)) : "");
+  if (left > 0) {
+    story.say(story.pace.during_outage ? down
+                                       : down + " Too few batches ran on those to show whether they are enough.");
+    return true;
+  }
+  story.say(down + " No batch with records can end until an executor is back. To outlast such a loss, have spares:");
+  story.change("the pipeline", fmt::format("workers: {}", story.pipeline.workers + outage.executors));
+  if (job.config.cores_max) {
+    const int cores = job.config.executor_cores.value_or(story.pipeline.host.cores);
+    story.set("spark.cores.max", std::to_string(cores * (story.pipeline.workers + outage.executors)));
+  }
+  return false;
+}
+
+void ask_for_longer_run(Story& story, std::string_view why) {
+  story.say(why);
+  explain_oversized(story);
+}
+
 }  // namespace
 
 void advise_slots(Story& story, int task_slots) {
   const SparkJob& job = story.job;
   const int slots = task_slots + job.receivers;
-  if (slots <= job.slots()) return;
+  if (task_slots <= story.task_slots()) return;
+  const int down = story.outage().executors;
   const int workers = story.pipeline.workers;
   const int cores_each = job.config.executor_cores.value_or(story.pipeline.host.cores);
   // A receiver's blocks are on two executors, so a further one would mostly wait for locality.
   const bool grow_each = job.receivers > 0 || cores_each < job.config.task_cpus;
   const int cores =
       grow_each ? std::max(cores_each, rounded_up(ratio(slots, workers)) * job.config.task_cpus) : cores_each;
-  const int executors = std::max(workers, rounded_up(ratio(slots, cores / job.config.task_cpus)));
+  const int executors = std::max(workers, down + rounded_up(ratio(slots, cores / job.config.task_cpus)));
   if (cores > story.pipeline.host.cores) story.change("each executor's host", counted(cores, "core"));
   if (job.config.executor_cores && cores > cores_each) story.set("spark.executor.cores", std::to_string(cores));
   if (executors > workers) story.change("the pipeline", fmt::format("workers: {}", executors));
@@ -170,6 +201,7 @@ void advise_slots(Story& story, int task_slots) {
 void advise_capacity(Story& story) {
   const SparkJob& job = story.job;
   const Pace& pace = story.pace;
+  story.advised_capacity = true;
   if (pace.fetch_time > pace.task_time / 2) return advise_fetching(story);
   if (pace.task_time > 0) advise_savings(story);
 
@@ -193,10 +225,15 @@ void advise_capacity(Story& story) {
   const double chain = std::max(pace.longest_task, before + after_shuffle) * full.scale;
   const double budget = std::max(aimed_load * story.interval() - full.driver, story.interval() / 10);
   const double tasks = late_stage ? job.parallelism() : pace.input_tasks;
-  if (chain <= budget) {
-    const int waves = static_cast<int>(std::min(budget / std::max(chain, 1e-9), tasks));
+  if (chain <= leeway * budget) {
+    const int waves = static_cast<int>(std::min(leeway * budget / std::max(chain, 1e-9), tasks));
     const int slots = rounded_up(tasks / std::max(waves, 1));
-    if (slots <= story.task_slots()) return;
+    if (slots <= story.task_slots()) {
+      return story.say(fmt::format(
+          "Its {} tasks of up to {} would fit the interval on the {} that it has, so the time goes "
+          "between tasks or into later stages and outputs.",
+          whole(tasks), format_seconds(pace.longest_task * full.scale), counted(story.task_slots(), "slot")));
+    }
     story.say(fmt::format("{} tasks of up to {} run in {} on {}. To use {} of the interval takes {}:", whole(tasks),
                           format_seconds(pace.longest_task * full.scale),
                           counted(rounded_up(tasks / story.task_slots()), "wave"), counted(story.task_slots(), "slot"),
@@ -204,7 +241,7 @@ void advise_capacity(Story& story) {
     return advise_slots(story, slots);
   }
   const double busiest = busiest_arrivals(story);
-  const double mean = story.total().arrivals / story.total().partitions;
+  const double mean = story.arrivals() / story.total().partitions;
   if (job.receivers == 0 && !late_stage && busiest > notable_skew * mean) {
     return story.say(
         fmt::format("The busiest partition gets {} records/s, against a mean of {}, and is one task of {}. Neither "
@@ -225,7 +262,7 @@ void advise_capacity(Story& story) {
 void explain_pace(Story& story) {
   const SparkJob& job = story.job;
   const Pace& pace = story.pace;
-  if (story.task_slots() <= 0) {
+  if (job.slots() <= job.receivers) {
     story.say(
         fmt::format("Each receiver holds a slot for good, and the job has {} for {}. None is left for a task, so no "
                     "batch with records ever ends. Read by direct stream (receivers: 0), or add cores:",
@@ -233,15 +270,31 @@ void explain_pace(Story& story) {
     return advise_slots(story, job.receivers);
   }
   if (std::ranges::any_of(story.outcome.tasks, &TaskOutcome::failed)) return;
+  if (story.ending.outage.executors > 0 && !explain_outage(story)) return;
+  if (story.stepped_late() && pace.records > 0) {
+    story.say(fmt::format(
+        "From {} the loads bring {} records/s{}.", format_seconds(to_seconds(story.ending.step->at)),
+        whole(story.arrivals()),
+        pace.after_step ? "" : ". Too few batches ended at that rate, so these means include earlier ones"));
+  }
   if (story.outcome.keeps_up() && pace.batches > 0) return explain_stability(story);
+  const bool on_time = pace.stable && pace.left_growth <= audit::LagTrend::tolerated_share * story.arrivals();
+  if (story.stepped_late() && pace.after_step && on_time) {
+    story.say(story.arrivals() < story.total().arrivals
+                  ? "It did not keep up with the higher rate before that; end the loads there to see what that takes."
+                  : "A higher rate has more records waiting for each tick, and `keeps_up` counts that rise as growth.");
+    return explain_stability(story);
+  }
   const Cause cause = story.outcome.bottleneck();
-  if (cause == Cause::failure) {
-    return story.say(
+  if (cause == Cause::failure && !pace.during_outage) {
+    return ask_for_longer_run(
+        story,
         "A fault put it behind, and it had not settled by the last quarter of the loads. Lengthen `duration` to see "
         "whether it does.");
   }
   if (pace.records == 0) {
-    return story.say(
+    return ask_for_longer_run(
+        story,
         "No batch with records ended, so the run does not show how long one takes. Lengthen `duration` or `drain`.");
   }
   if (pace.stable && pace.capped > 0.5) return explain_cap(story);
@@ -249,14 +302,14 @@ void explain_pace(Story& story) {
     if (cause != Cause::task_thread) return advise_fetching(story);
     story.say(fmt::format("Each receiver is one thread, and {} take in {} of the {} records/s that arrive.",
                           counted(job.receivers, "receiver"), whole(pace.records / story.interval()),
-                          whole(story.total().arrivals)));
+                          whole(story.arrivals())));
     return story.change("the pipeline", "receivers: 0");
   }
   if (pace.stable && job.config.backpressure && pace.left > 0) {
     story.say(
         fmt::format("Back-pressure keeps the batches on time by admitting {} of the {} records/s that arrive. The rest "
                     "stays in Kafka; Spark's own delays do not show it.",
-                    whole(pace.records / story.interval()), whole(story.total().arrivals)));
+                    whole(pace.records / story.interval()), whole(story.arrivals())));
   } else if (pace.delay_growth > 0 && pace.processing_time > story.interval()) {
     story.say(fmt::format(
         "It is not stable. A batch of {} records takes {} and one comes every {}, so each is {} later than the one "
@@ -266,7 +319,8 @@ void explain_pace(Story& story) {
             (job.config.concurrent_jobs > 1 ? fmt::format(", with {} jobs at once,", job.config.concurrent_jobs) : ""),
         format_duration(job.batch_interval), format_seconds(pace.delay_growth * story.interval())));
   } else {
-    return story.say(
+    return ask_for_longer_run(
+        story,
         fmt::format("Its lag grew near the end of the loads, although a batch takes {} of its {} interval. Lengthen "
                     "`duration` to see whether that lasts.",
                     format_seconds(pace.processing_time), format_duration(job.batch_interval)));

@@ -1,7 +1,9 @@
 #include "testbed/explain/spark/pace.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <span>
+#include <utility>
 
 #include "testbed/audit/trend.hpp"
 
@@ -13,7 +15,7 @@ constexpr double tolerated_share = audit::LagTrend::tolerated_share;
 
 }  // namespace
 
-Pace::Pace(const SparkStats& stats, Duration interval, Instant loads_end, Instant now) {
+Pace::Pace(const SparkStats& stats, Duration interval, Instant loads_end, Instant now, const Ending& ending) {
   std::vector<const BatchRecord*> complete;
   Duration oldest_unfinished{};
   for (const BatchRecord& batch : stats.batches) {
@@ -21,8 +23,18 @@ Pace::Pace(const SparkStats& stats, Duration interval, Instant loads_end, Instan
     if (batch.is_complete()) complete.push_back(&batch);
     if (!batch.is_complete()) oldest_unfinished = std::max(oldest_unfinished, now - batch.time);
   }
-  const auto recent =
-      std::span(complete).last(std::min(complete.size(), std::max(fewest_batches, complete.size() / 4)));
+  const std::size_t quarter = std::max(fewest_batches, complete.size() / 4);
+  const auto narrow_to = [&complete](auto wanted) {
+    if (std::cmp_less(std::ranges::count_if(complete, wanted), fewest_batches)) return false;
+    std::erase_if(complete, std::not_fn(wanted));
+    return true;
+  };
+  after_step =
+      ending.step && narrow_to([&](const BatchRecord* batch) { return batch->time - interval > ending.step->at; });
+  during_outage = ending.outage.executors > 0 && narrow_to([&](const BatchRecord* batch) {
+                    return batch->started >= ending.outage.since && batch->ended <= ending.outage.until;
+                  });
+  const auto recent = std::span(complete).last(std::min(complete.size(), quarter));
   batches = static_cast<int>(recent.size());
 
   audit::LineFit delays;

@@ -3,16 +3,21 @@
 #include <vector>
 
 #include "experiment/spark_stats.hpp"
+#include "testbed/explain/spark/ending.hpp"
 
 namespace mirrorlab::explain::spark {
 
 // How the batches at the end of the loads went: the last quarter of those that completed, and at least three.
+// If three ran during the outage, or after the last step, only such batches count.
 // Times are seconds, and all but the slopes are means.
 struct Pace {
-  Pace(const SparkStats& stats, Duration interval, Instant loads_end, Instant now);
+  Pace(const SparkStats& stats, Duration interval, Instant loads_end, Instant now, const Ending& ending);
 
   // Whether the records that wait outside any batch pile up.
   [[nodiscard]] bool falls_behind_in_kafka(double arrivals) const;
+
+  bool during_outage = false;
+  bool after_step = false;
 
   int batches = 0;
   double records = 0;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
 #include "base/format.hpp"
@@ -24,24 +25,46 @@ std::ranges::subrange<Batches::const_iterator> spell_around(const Batches& batch
   return {first, std::find_if_not(peak + 1, batches.end(), waited)};
 }
 
+bool is_oversized(const Story& story, const BatchRecord& batch) {
+  return static_cast<double>(batch.records) > 2 * std::max(story.arrivals(), story.total().arrivals) * story.interval();
+}
+
+const char* why_so_large(const SparkJob& job, const BatchRecord& batch) {
+  if (batch.rate_limit > 0) return "The rate limit was above what the job can process.";
+  return job.config.backpressure ? "Back-pressure limits nothing until two batches with records have ended."
+                                 : "A batch takes all that is waiting.";
+}
+
+const char* cap_key(const SparkJob& job) {
+  return job.receivers == 0 ? "spark.streaming.kafka.maxRatePerPartition" : "spark.streaming.receiver.maxRate";
+}
+
+// `next` is the first batch after the spell.
+std::string how_it_drained(const Story& story, const Batches::const_iterator& next) {
+  const Batches& batches = story.stats.batches;
+  if (next == batches.end() && story.total().pending > 0) return "They were still queueing at the end.";
+  if (next == batches.end() || next->time > Instant{story.scenario.duration} + story.job.batch_interval)
+    return "The queue cleared only after the loads had ended.";
+  const auto at = format_seconds(to_seconds(next->time));
+  const double spare = story.interval() - story.pace.processing_time;
+  if (spare <= 0) return fmt::format("The batch of {} was the next to start on time.", at);
+  return fmt::format("A usual batch wins back {}, and the batch of {} was the next to start on time.",
+                     format_seconds(spare), at);
+}
+
 void advise_cap(Story& story, const BatchRecord& largest) {
   const SparkJob& job = story.job;
-  const bool direct = job.receivers == 0;
   const double speed = std::max(static_cast<double>(largest.records) / to_seconds(largest.processing_time()),
                                 story.pace.processing_time > 0 ? story.pace.records / story.pace.processing_time : 0);
   const double cap = 0.9 * speed / static_cast<double>(story.outcome.tasks.size());
-  const char* const why = largest.rate_limit > 0 ? "The rate limit was above what the job can process."
-                          : job.config.backpressure
-                              ? "Back-pressure limits nothing until two batches with records have ended."
-                              : "A batch takes all that is waiting.";
+  const char* const why = why_so_large(job, largest);
   // One cap holds for all, and must leave the busiest room to catch up.
   if (cap < 1.1 * busiest_arrivals(story)) return story.say(why);
   story.say(
       fmt::format("{} A cap keeps each batch within its interval and leaves the backlog in Kafka; only more slots and "
                   "tasks clear it sooner:",
                   why));
-  story.set(direct ? "spark.streaming.kafka.maxRatePerPartition" : "spark.streaming.receiver.maxRate",
-            std::to_string(std::max<Count>(1, static_cast<Count>(cap))));
+  story.set(cap_key(job), std::to_string(std::max<Count>(1, static_cast<Count>(cap))));
 }
 
 void name_other_cause(Story& story, const BatchRecord& slowest, Instant until) {
@@ -63,6 +86,27 @@ void name_other_cause(Story& story, const BatchRecord& slowest, Instant until) {
 
 }  // namespace
 
+void explain_oversized(Story& story) {
+  const SparkJob& job = story.job;
+  const auto batch = std::ranges::find_if(story.stats.batches, [](const BatchRecord& one) {
+    return one.records > 0 && one.started != never && !one.is_complete();
+  });
+  if (batch == story.stats.batches.end() || !is_oversized(story, *batch)) return;
+  // Back-pressure takes over from its initial rate, whereas a cap holds for good.
+  const bool direct = job.receivers == 0;
+  const bool initial =
+      job.config.backpressure && story.pace.records == 0 && job.config.version >= (direct ? Version{2, 4} : Version{2});
+  const char* const key = initial ? "spark.streaming.backpressure.initialRate" : cap_key(job);
+  const double arrivals = initial && direct ? story.arrivals() : busiest_arrivals(story);
+  const auto unfinished =
+      fmt::format("The batch of {} holds {}, where an interval brings {}, and was still running. {}",
+                  format_seconds(to_seconds(batch->time)), counted(batch->records, "record"),
+                  whole(story.arrivals() * story.interval()), why_so_large(job, *batch));
+  if (arrivals == 0) return story.say(fmt::format("{} To bound it, set {}.", unfinished, key));
+  story.say(unfinished + " A limit a little above what arrives keeps batches small, and leaves the backlog in Kafka:");
+  story.set(key, std::to_string(std::llround(std::ceil(arrivals / aimed_load))));
+}
+
 void explain_peak(Story& story) {
   const Batches& batches = story.stats.batches;
   const Pace& pace = story.pace;
@@ -75,17 +119,11 @@ void explain_peak(Story& story) {
   const auto spell = spell_around(batches, peak);
   const BatchRecord& slowest = *std::ranges::max_element(spell, {}, took);
   const auto at = [](const BatchRecord& batch) { return format_seconds(to_seconds(batch.time)); };
-  const double spare = story.interval() - pace.processing_time;
-  const auto drained =
-      spell.end() == batches.end() ? std::string("They were still queueing at the end.")
-      : spare > 0 ? fmt::format("A usual batch wins back {}, and the batch of {} was the next to start on time.",
-                                format_seconds(spare), at(*spell.end()))
-                  : fmt::format("The batch of {} was the next to start on time.", at(*spell.end()));
   story.say(fmt::format("From {} batches queued, and total delay peaked at {}. The slowest, of {}, took {} for {}. {}",
                         at(spell.front()), format_duration(delay(*peak)), at(slowest), format_duration(took(slowest)),
-                        counted(slowest.records, "record"), drained));
-  const bool large = static_cast<double>(slowest.records) > 2 * story.total().arrivals * story.interval();
-  large&& took(slowest) > Duration{} ? advise_cap(story, slowest) : name_other_cause(story, slowest, peak->ended);
+                        counted(slowest.records, "record"), how_it_drained(story, spell.end())));
+  if (is_oversized(story, slowest) && took(slowest) > Duration{}) return advise_cap(story, slowest);
+  name_other_cause(story, slowest, peak->ended);
 }
 
 }  // namespace mirrorlab::explain::spark

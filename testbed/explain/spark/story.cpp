@@ -24,11 +24,20 @@ void explain_duplicates(Story& story) {
 
 void explain_reordering(Story& story) {
   if (story.total().reordered == 0 || story.job.config.concurrent_jobs == 1) return;
+  const SparkJob& job = story.job;
+  // Outputs that now run side by side would run in turn.
+  const int turns = job.cache == SparkJob::Cache::none && !job.shuffles() ? job.outputs : 1;
+  const double alone = std::max(story.pace.processing_time, turns * story.pace.longest_task);
   story.say(
       fmt::format("{} overtaken by later batches, since {}. To keep batches in order:",
                   counted(story.total().reordered, "record") + (story.total().reordered == 1 ? " was" : " were"),
                   story.quote("spark.streaming.concurrentJobs", std::to_string(story.job.config.concurrent_jobs))));
   story.set("spark.streaming.concurrentJobs", "1");
+  if (alone <= story.interval()) return;
+  story.say(fmt::format(
+      "But one job at a time will not keep up: a batch takes {} of its {} interval. Make the changes {} too.",
+      format_seconds(alone), format_duration(job.batch_interval), story.advised_capacity ? "above" : "below"));
+  if (!story.advised_capacity) advise_capacity(story);
 }
 
 void advise_restart(Story& story) {
@@ -40,6 +49,7 @@ void advise_restart(Story& story) {
 }  // namespace
 
 double busiest_arrivals(const Story& story) {
+  if (story.stepped_late()) return story.ending.step->busiest;
   return std::ranges::max(story.outcome.audit.tasks, {}, &audit::Tally::arrivals).arrivals;
 }
 
