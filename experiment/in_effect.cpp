@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "experiment/spark_listing.hpp"
+#include "experiment/xdr_in_effect.hpp"
 #include "settings/kafka_listings.hpp"
 
 namespace mirrorlab {
@@ -98,6 +99,8 @@ void add_pipeline(Listings& listings, const Pipeline& pipeline) {
   } else if (const auto* spark = std::get_if<SparkSpec>(&pipeline.spec)) {
     listings.insert(listings.end(), {listing_of(pipeline.name, *spark->job),
                                      settings::listing_of(pipeline.name, spark->job->consumer)});
+  } else if (const auto* xdr = std::get_if<XdrSpec>(&pipeline.spec)) {
+    add_xdr_listings(listings, pipeline.name, *xdr->source);
   }
 }
 

@@ -34,6 +34,12 @@ class Numbers {
     }
     return number.value_or(otherwise);
   }
+  bool flag(const Directive* line, bool otherwise) {
+    if (line == nullptr) return otherwise;
+    const std::string name(line->key->name);
+    origins_[name] = {name, join(line->values, " "), line->where};
+    return is_on(line);
+  }
   Duration millis(const Directive* line, Duration otherwise) { return from_millis(of(line, otherwise / 1ms)); }
 
  private:
@@ -76,21 +82,25 @@ bool keeps_data_in_memory(const Directive* space) {
   return is_on(engine->find("data-in-memory")) && !is_on(engine->find("commit-to-device"));
 }
 
-Count local_read_threads(const Conf& conf, const XdrConfig& config, int cores, Numbers& numbers) {
+Count local_read_threads(const Conf& conf, XdrConfig& config, int cores, Numbers& numbers) {
   const bool in_memory = std::ranges::all_of(conf.top.all("namespace"), keeps_data_in_memory);
   const auto service = [&](std::string_view name, Count otherwise) {
     return numbers.of(conf.top.find("service", name), otherwise);
   };
   if (!config.has_transaction_queues()) return service("service-threads", in_memory ? cores : 5 * cores);
-  return service("transaction-queues", in_memory ? 4 : cores) * service("transaction-threads-per-queue", 4);
+  config.transaction_queues = service("transaction-queues", in_memory ? 4 : cores);
+  config.threads_per_queue = service("transaction-threads-per-queue", 4);
+  return config.transaction_queues * config.threads_per_queue;
 }
 
-std::vector<Datacenter> datacenters_of(const Conf& conf, Numbers& numbers) {
+std::vector<Datacenter> datacenters_of(const Conf& conf, Origins& origins, Warnings& warnings) {
   std::vector<Datacenter> datacenters;
   for (const Directive* block : shipping_namespaces(conf).empty() ? destinations_in(conf) : datacenters_in_use(conf)) {
     Datacenter& datacenter = datacenters.emplace_back(Datacenter{block->word()});
+    Numbers numbers(datacenter.origins, warnings);
     datacenter.connections = numbers.of(block->find("dc-connections"), datacenter.connections);
     datacenter.idle_limit = numbers.millis(block->find("dc-connections-idle-ms"), datacenter.idle_limit);
+    for (const auto& [key, entry] : datacenter.origins) origins[key] = entry;
   }
   return datacenters;
 }
@@ -117,7 +127,8 @@ XdrConfig resolve_xdr(Conf file, bool has_file, const Entries& loose, int cores,
   XdrConfig config{.version = file.version, .switched_off = why_nothing_ships(file)};
   Numbers numbers(config.origins, warnings);
   const auto xdr = [&](std::string_view name) { return file.top.find("xdr", name); };
-  config.shipping_enabled = xdr("xdr-shipping-enabled") == nullptr || is_on(xdr("xdr-shipping-enabled"));
+  config.enabled = numbers.flag(xdr("enable-xdr"), false);
+  config.shipping_enabled = numbers.flag(xdr("xdr-shipping-enabled"), true);
   config.digestlog_size = numbers.of(xdr("xdr-digestlog-path"), config.digestlog_size);
   config.min_digestlog_free_pct = numbers.of(xdr("xdr-min-digestlog-free-pct"), 0);
   config.read_threads = numbers.of(xdr("xdr-read-threads"), config.read_threads);
@@ -127,7 +138,7 @@ XdrConfig resolve_xdr(Conf file, bool has_file, const Entries& loose, int cores,
   config.compression_threshold = numbers.of(xdr("xdr-compression-threshold"), 0);
   config.write_timeout = numbers.millis(xdr("xdr-write-timeout"), config.write_timeout);
   config.local_read_threads = local_read_threads(file, config, cores, numbers);
-  config.datacenters = datacenters_of(file, numbers);
+  config.datacenters = datacenters_of(file, config.origins, warnings);
   const auto spaces = shipping_namespaces(file);
   const Directive* copies =
       spaces.empty() ? file.top.find("namespace", "replication-factor") : spaces.front()->find("replication-factor");

@@ -26,12 +26,14 @@ struct Datacenter {
   std::string name;
   Count connections = 64;
   Duration idle_limit = 55s;
+  Origins origins{};
 };
 
 // What decides how XDR before 5.0 ships. As constructed, it has the server's defaults, but is switched on.
 struct XdrConfig {
   Version version;
   std::optional<Diagnostic> switched_off;  // Why nothing is logged.
+  bool enabled = true;
   bool shipping_enabled = true;
   Bytes digestlog_size = 100 * GiB;
   Count min_digestlog_free_pct = 0;
@@ -42,6 +44,8 @@ struct XdrConfig {
   Bytes compression_threshold = 0;
   Duration write_timeout = 10s;
   Count local_read_threads = 1;  // Service threads, or before 4.7 those of all the transaction queues.
+  Count transaction_queues = 0;
+  Count threads_per_queue = 0;
   std::optional<Count> replication_factor;
   std::vector<Datacenter> datacenters;  // Those that are shipped to.
   Origins origins;
