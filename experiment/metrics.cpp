@@ -74,7 +74,7 @@ constexpr auto spark_metrics = std::to_array<Metric>({
 });
 
 constexpr auto xdr_metrics = std::to_array<Metric>({
-    {"more_read_threads_help", Unit::flag, "It falls behind, and more xdr-read-threads would raise its rate"},
+    {"more_read_threads_help", Unit::flag, "More xdr-read-threads would raise its rate, or clear a backlog sooner"},
     {"unwritten", Unit::count, "Clients' writes that were refused, by stop-writes or for want of a node"},
     {"xdr_timelag", Unit::seconds, "The greatest age of the oldest entry that XDR had not yet tried to ship"},
     {"xdr_throughput", Unit::records_per_second,

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "sim/host_loss.hpp"
 #include "sim/stream.hpp"
 
 namespace mirrorlab::sim {
@@ -30,6 +31,14 @@ class Connection {
     const auto connection = std::make_shared<Connection>(network, from, windows, to);
     network.connections_.emplace(connection->number_, connection);
     return {*connection, client};
+  }
+
+  static void abort_all(Network& network, const Host& host) {
+    for (const auto& [number, connection] : network.connections_) {
+      for (const int end : {client, server}) {
+        if (connection->ends_.at(end).route.from == &host) connection->lose(end);
+      }
+    }
   }
 
   Stream& outbound(int end) { return ends_.at(end).stream; }
@@ -106,6 +115,12 @@ class Connection {
     });
   }
 
+  void lose(int end) {
+    outbound(end).lose_sender();
+    inbound(end).abort();
+    kernel_.after(route().rtt(), [this, end] { reset(1 - end); });
+  }
+
   // A reset discards what that end has not read yet.
   void reset(int end) {
     inbound(end).abort();
@@ -138,6 +153,8 @@ Socket connect(Network& network, Host& from, Windows windows, const Address& to,
   socket.attach(handler);
   return socket;
 }
+
+void abort_connections(Network& network, const Host& host) { Connection::abort_all(network, host); }
 
 Socket& Socket::operator=(Socket&& other) noexcept {
   close();

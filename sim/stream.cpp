@@ -55,6 +55,14 @@ void Stream::abort() {
   retransmit_timer_.cancel();
 }
 
+void Stream::lose_sender() {
+  aborted_ = true;
+  while (!messages_.empty() && messages_.back().arrives > now() + route_.rtt() / 2) messages_.pop_back();
+  messages_sent_ = messages_.size();
+  written_ = sent_;
+  retransmit_timer_.cancel();
+}
+
 void Stream::set_reading(bool reading) {
   reading_ = reading;
   if (!reading) return;
@@ -159,6 +167,7 @@ void Stream::deliver() {
   Queued& next = messages_.front();
   if (next.arrives > now()) return deliver_timer_.set(next.arrives);
   if (black_holed_ || route_.silent_since() <= next.arrives) {
+    if (aborted_) return abort();
     for (auto& lost : messages_) lost.arrives = never;
     return stall();
   }

@@ -25,6 +25,8 @@ class Stream {
   void finish();
   // Drops everything.
   void abort();
+  // Drops all but what is on the wire, and resends nothing.
+  void lose_sender();
   // From now on nothing gets through.
   void black_hole() { black_holed_ = true; }
   void set_reading(bool reading);

@@ -50,7 +50,8 @@ Cluster::Cluster(models::World& world, const Scenario& scenario, const Pipeline&
   }
   for (int node = 0; node < pipeline.workers; ++node) {
     nodes_.emplace_back(Context{world, source_, keyspace, destinations_, world.add_host(pipeline.site, pipeline.host),
-                                windows, fmt::format("{}/{}", name_, node + 1)},
+                                windows, fmt::format("{}/{}", name_, node + 1),
+                                [this, node](int stream, Interval writes) { relog_at_replicas(node, stream, writes); }},
                         recorder, source_.replication_factor == 1);
   }
   for (const Fault& fault : scenario.faults) {
@@ -71,6 +72,7 @@ void Cluster::write(const Load& load, Count count, Instant first, Instant last) 
     const Holders& holders = *holders_[shard.succession];
     if (holders.empty() || nodes_[holders.front()].stops_writes()) {
       refused_ += offered;
+      if (holders.empty()) found_no_node_ += offered;
       world_.journal.sample("writes_refused", holders.empty() ? name_ : nodes_[holders.front()].name(), [&] {
         return holders.empty()
                    ? "No node is up to take clients' writes"
@@ -87,6 +89,18 @@ void Cluster::write(const Load& load, Count count, Instant first, Instant last) 
   });
   for (std::size_t node = 0; node < nodes_.size(); ++node) {
     if (!digests[node].empty()) nodes_[node].log(std::move(digests[node]), first, last);
+  }
+}
+
+// A retry lets its node's last ship time pass the first entry, so survivors need an entry of the retry's time.
+void Cluster::relog_at_replicas(int node, int stream, Interval writes) {
+  Holders holders{node};
+  for (const int other : *holders_[keyspace_.succession_of(stream)]) {
+    if (other != node && std::ssize(holders) < source_.replication_factor) holders.push_back(other);
+  }
+  const Holders& known = *known_holders_.insert(std::move(holders)).first;
+  for (const int other : known) {
+    if (other != node) nodes_[other].relog({keyspace_.branch_of(stream), writes, Digests::Role::replica, &known});
   }
 }
 

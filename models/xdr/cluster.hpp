@@ -28,6 +28,7 @@ class Cluster {
   [[nodiscard]] const std::deque<Node>& nodes() const { return nodes_; }
   // Clients' writes that met stop-writes, or found no node.
   [[nodiscard]] Count refused() const { return refused_; }
+  [[nodiscard]] Count found_no_node() const { return found_no_node_; }
   [[nodiscard]] bool has_work() const;
   // Calls `visit` with all that can still be shipped, as a read would find it now.
   void for_each_owed(const std::function<void(const Versions&)>& visit) const;
@@ -40,6 +41,7 @@ class Cluster {
     Instant gone_from = never;  // For good, by the scenario's faults.
   };
 
+  void relog_at_replicas(int node, int stream, Interval writes);
   void review_members();
   void beat();
   void fail_over();
@@ -58,6 +60,7 @@ class Cluster {
   std::set<Holders> known_holders_;
   std::vector<const Holders*> holders_;  // By succession.
   Count refused_ = 0;
+  Count found_no_node_ = 0;
   Instant next_reclaim_{settings::aerospike::reclaim_period};
   sim::Timer timer_;
 };

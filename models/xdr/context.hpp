@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <string>
 
 #include "experiment/xdr_source.hpp"
@@ -23,6 +24,7 @@ struct Context {
   sim::Host& host;
   sim::Windows windows;
   std::string name;  // As events show it.
+  std::function<void(int stream, Interval writes)> relog_at_replicas;
   XdrCounters counters;
 };
 

@@ -52,7 +52,7 @@ void Keyspace::add_load(const Load& load, double writes) {
       const int succession = (first_succession + place) % successions();
       const Count keys = endless ? band.keys : band.keys / places + (place < band.keys % places ? 1 : 0);
       const int branch = add_stream({keys, succession % layout_.nodes, load.record_size, load.compression_ratio},
-                                    (first_thread + place / successions()) % layout_.threads);
+                                    (first_thread + place / successions()) % layout_.threads, succession);
       by_succession[succession].push_back({branch, band.weight * ratio(keys, band.keys)});
     }
   }
@@ -82,8 +82,8 @@ int Keyspace::add_branch(const Branch& branch) {
   return static_cast<int>(branches_.size()) - 1;
 }
 
-int Keyspace::add_stream(const KeyStream& stream, int thread) {
-  leaves_.push_back({add_branch({.stream = static_cast<int>(streams_.size())}), thread});
+int Keyspace::add_stream(const KeyStream& stream, int thread, int succession) {
+  leaves_.push_back({add_branch({.stream = static_cast<int>(streams_.size())}), thread, succession});
   streams_.push_back(stream);
   return leaves_.back().branch;
 }

@@ -36,6 +36,7 @@ class Keyspace {
   [[nodiscard]] const std::vector<KeyStream>& streams() const { return streams_; }
   [[nodiscard]] int thread_of(int stream) const { return leaves_[stream].thread; }
   [[nodiscard]] int branch_of(int stream) const { return leaves_[stream].branch; }
+  [[nodiscard]] int succession_of(int stream) const { return leaves_[stream].succession; }
   // All the nodes, in the order in which they would be master.
   [[nodiscard]] std::vector<int> succession(int number) const;
   [[nodiscard]] int successions() const { return layout_.nodes * layout_.heirs; }
@@ -93,6 +94,7 @@ class Keyspace {
   struct Leaf {
     int branch = 0;
     int thread = 0;
+    int succession = 0;
     Count written = 0;
   };
   struct Weighted {
@@ -116,7 +118,7 @@ class Keyspace {
     return {taken - count, taken};
   }
   int add_branch(const Branch& branch);
-  int add_stream(const KeyStream& stream, int thread);
+  int add_stream(const KeyStream& stream, int thread, int succession);
   Weighted join(std::span<const Weighted> parts);
 
   Layout layout_;

@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "models/xdr/process.hpp"
+#include "sim/host_loss.hpp"
 
 namespace mirrorlab::xdr {
 
@@ -40,6 +41,7 @@ void Node::shut_down() {
 }
 
 void Node::crash() {
+  sim::abort_connections(context_.world.network, context_.host);
   shut_down();
   log_.lose_queue([this](const Digests& digests, Instant /*stamp*/) {
     if (is_sole_copy_) abandon(digests);
@@ -80,6 +82,11 @@ void Node::log(std::vector<Digests> digests, Instant oldest, Instant newest) {
     log_.append(std::move(digests), oldest, newest);
   }
   if (process_) process_->on_logged(writes);
+}
+
+void Node::relog(const Digests& digests) {
+  log_.append({digests}, context_.now(), context_.now());
+  if (process_) process_->on_logged(0);
 }
 
 Count Node::adopt(Instant from, const DigestLog::Filter& filter) {

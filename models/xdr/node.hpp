@@ -30,6 +30,8 @@ class Node {
   [[nodiscard]] bool is_written_off() const { return written_off_; }
   [[nodiscard]] bool stops_writes() const;
   void log(std::vector<Digests> digests, Instant oldest, Instant newest);
+  // Another node will retry these.
+  void relog(const Digests& digests);
   // Ships the replicas' entries that pass, from that time on. Returns how many there are.
   Count adopt(Instant from, const DigestLog::Filter& filter);
   void reclaim(Instant shipped_until);

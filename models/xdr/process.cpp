@@ -112,6 +112,7 @@ void Process::relog(const Batch& batch) {
   std::vector<Digests> digests;
   for (const auto& [stream, keys, version] : batch.records) {
     digests.push_back({context_.keyspace.branch_of(stream), context_.stream(stream).writes_of(keys, version)});
+    context_.relog_at_replicas(stream, digests.back().writes);
   }
   context_.counters.relogged += batch.count;
   ++context_.counters.relogged_batches;

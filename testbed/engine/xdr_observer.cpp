@@ -13,6 +13,7 @@ namespace {
 using Readings = XdrObserver::Readings;
 
 constexpr std::size_t samples_a_second = 10;
+constexpr Duration notable_timelag = 1s;
 
 constexpr auto node_counters = std::to_array<std::pair<std::string_view, Count XdrCounters::*>>({
     {"xdr_read_success", &XdrCounters::reads},
@@ -49,6 +50,14 @@ double throttled_share(const XdrCounters& from, const XdrCounters& to) {
     if (sent > 0) worst = std::max(worst, ratio(to.ships[index].throttled - from.ships[index].throttled, sent));
   }
   return worst;
+}
+
+// To any one destination.
+Count most_shipped(const XdrCounters& from, const XdrCounters& to) {
+  Count most = 0;
+  for (std::size_t index = 0; index < to.ships.size(); ++index)
+    most = std::max(most, to.ships[index].success - from.ships[index].success);
+  return most;
 }
 
 Readings readings_of(const XdrGauges& gauges, const XdrSource& source) {
@@ -102,7 +111,8 @@ XdrObserver::XdrObserver(models::World& world, const Scenario& scenario, const P
       holdup_timer_(world.loop, [this] { charge_holdups(); }) {
   for (const xdr::Node& node : cluster.nodes()) {
     const Mark start{{}, node.counters()};
-    watches_.push_back({.warmup = start, .last_quarter = start, .loads_end = start, .last_row = start});
+    watches_.push_back(
+        {.warmup = start, .last_quarter = start, .loads_end = start, .last_row = start, .last_sample = start});
   }
   holdup_timer_.set(Instant{scenario.warmup});
 }
@@ -135,8 +145,14 @@ void XdrObserver::sample() {
   raise(peaks_, row_peaks_);
   cpu_peak_ = std::max(cpu_peak_, row_cpu_);
   if (now >= Instant{scenario_.warmup}) throughput_peak_ = std::max(throughput_peak_, throughput);
-  if (now <= window_.start) shed_before_ = shed();
-  if (now <= window_.end) shed_after_ = shed();
+  if (now <= window_.start) {
+    shed_before_ = shed();
+    no_node_before_ = cluster_.found_no_node();
+  }
+  if (now <= window_.end) {
+    shed_after_ = shed();
+    no_node_after_ = cluster_.found_no_node();
+  }
 }
 
 void XdrObserver::follow(Watch& watch, xdr::Node& node, const XdrGauges& gauges) {
@@ -147,6 +163,12 @@ void XdrObserver::follow(Watch& watch, xdr::Node& node, const XdrGauges& gauges)
   if (now <= Instant{scenario_.warmup}) watch.warmup = {now, node.counters()};
   if (now <= window_.start) watch.last_quarter = {now, node.counters()};
   if (now <= window_.end) watch.loads_end = {now, node.counters()};
+  const Mark before = std::exchange(watch.last_sample, {now, node.counters()});
+  if (now > Instant{scenario_.warmup} && gauges.timelag >= notable_timelag) {
+    explain::XdrStint& stint = watch.stints[node.holdup()];
+    stint.seconds += to_seconds(now - before.at);
+    stint.shipped += most_shipped(before.counters, node.counters());
+  }
   if (!window_.holds(now)) return;
   watch.log_needed.add(to_seconds(now), real(gauges.log_needed));
   if (now < window_.start + window_.length() / 4) watch.most_needed = std::max(watch.most_needed, gauges.log_needed);
@@ -154,7 +176,7 @@ void XdrObserver::follow(Watch& watch, xdr::Node& node, const XdrGauges& gauges)
 }
 
 Count XdrObserver::shed() const {
-  Count writes = cluster_.refused();
+  Count writes = cluster_.refused() - cluster_.found_no_node();
   for (const xdr::Node& node : cluster_.nodes())
     writes += node.counters().queue_overflows + node.counters().overwritten_unread;
   return writes;
@@ -214,6 +236,7 @@ Fields XdrObserver::metrics() const {
 explain::XdrOutcome XdrObserver::outcome() const {
   explain::XdrOutcome outcome{.unwritten = cluster_.refused(),
                               .sheds_load = shed_after_ > shed_before_,
+                              .was_down = no_node_after_ > no_node_before_,
                               .switched_off = source_.config.switched_off.has_value()};
   for (std::size_t index = 0; index < watches_.size(); ++index) {
     const Watch& watch = watches_[index];
@@ -227,6 +250,7 @@ explain::XdrOutcome XdrObserver::outcome() const {
                        watch.least_needed > watch.most_needed;
     outcome.nodes.push_back({.counters = cluster_.nodes()[index].counters(),
                              .holdups = watch.holdups,
+                             .stints = watch.stints,
                              .active_share = active_share(watch.warmup, watch.loads_end),
                              .writes = rate(&XdrCounters::mastered),
                              .processed = rate(&XdrCounters::processed_main) + rate(&XdrCounters::processed_replica) +

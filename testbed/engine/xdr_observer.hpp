@@ -41,10 +41,12 @@ class XdrObserver {
     Mark last_quarter;
     Mark loads_end;
     Mark last_row;
+    Mark last_sample;
     audit::LineFit log_needed;
     Count least_needed = INT64_MAX;  // Towards the end of the last quarter, and the most towards its start.
     Count most_needed = 0;
     std::map<XdrHoldup, double> holdups;
+    std::map<XdrHoldup, explain::XdrStint> stints;
   };
 
   void charge_holdups();
@@ -66,6 +68,8 @@ class XdrObserver {
   double throughput_peak_ = 0;
   Count shed_before_ = 0;  // By the start of the last quarter, and by its end.
   Count shed_after_ = 0;
+  Count no_node_before_ = 0;
+  Count no_node_after_ = 0;
   sim::Timer holdup_timer_;
 };
 

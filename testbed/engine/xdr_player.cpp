@@ -56,10 +56,11 @@ class XdrPlayer final : public Player {
   void conclude(Result& result, std::optional<audit::FaultWindow> faults) const override {
     const explain::XdrOutcome outcome = outcome_of(faults);
     result.versions.emplace_back(pipeline_.name, "aerospike-" + source_.config.version.text());
-    figures::add_pipeline(result, pipeline_.name, {}, outcome.common,
-                          {{"keeps_up", outcome.keeps_up()},
-                           {"bottleneck", std::string(name_of(outcome.bottleneck()))},
-                           {"memory_peak", {}}});
+    figures::add_pipeline(
+        result, pipeline_.name, {}, outcome.common,
+        {{"keeps_up", outcome.keeps_up()},
+         {"bottleneck", std::string(name_of(explain::xdr_bottleneck(bed_.scenario, pipeline_, outcome)))},
+         {"memory_peak", {}}});
     Fields added = observer_.metrics();
     added.emplace_back("more_read_threads_help", explain::more_threads_help(bed_.scenario, pipeline_, outcome));
     added.emplace_back("unwritten", outcome.unwritten);

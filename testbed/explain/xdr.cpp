@@ -12,11 +12,53 @@ namespace {
 
 constexpr double worthwhile_gain = 1.05;
 constexpr double little_headroom = 0.8;
-constexpr double notable_rpo = 2;  // Seconds.
+constexpr double notable_rpo = 2;    // Seconds.
+constexpr double notable_stint = 1;  // Seconds.
+constexpr double nearly_reached = 0.7;
+
+// Records a second while that stage held up the worst node, if it did so for long enough to tell.
+std::optional<double> pace_under(const XdrOutcome& outcome, XdrHoldup holdup) {
+  const auto& stints = outcome.nodes[outcome.worst_node()].stints;
+  const auto found = stints.find(holdup);
+  if (found == stints.end() || found->second.seconds < notable_stint) return std::nullopt;
+  return static_cast<double>(found->second.shipped) / found->second.seconds;
+}
+
+bool had_downtime(const XdrOutcome& outcome) { return outcome.was_down || outcome.sum(&XdrCounters::restarts) > 0; }
+
+// Whether it carries its load, so that any lag is left from an outage, a replay or a backlog.
+bool has_room(const XdrOutcome& outcome, const XdrCeilings& ceilings) {
+  if (outcome.keeps_up()) return true;
+  if (std::min(ceilings.of_threads().rate, ceilings.lowest_but_threads().rate) <= ceilings.needed) return false;
+  if (outcome.keeps_up_while_up()) return true;
+  if (ceilings.find(outcome.main_holdup()) == nullptr) return false;
+  const auto pace = pace_under(outcome, outcome.main_holdup());
+  return pace ? *pace > ceilings.needed : had_downtime(outcome);
+}
+
+bool threads_are_lowest(const XdrCeilings& ceilings) {
+  return ceilings.lowest_but_threads().rate > worthwhile_gain * ceilings.of_threads().rate;
+}
+
+// The ceiling that a backlog was worked off at, or null. A stage that a fault slowed never reached its ceiling.
+const XdrCeiling* limit_on_catching_up(const XdrOutcome& outcome, const XdrCeilings& ceilings) {
+  if (outcome.common.audit.total.rpo_max < notable_rpo) return nullptr;
+  const XdrCeiling* limit = nullptr;
+  double longest = 0;
+  for (const auto& [holdup, stint] : outcome.nodes[outcome.worst_node()].stints) {
+    const XdrCeiling* ceiling = ceilings.find(holdup);
+    const auto pace = pace_under(outcome, holdup);
+    if (ceiling == nullptr || !pace || stint.seconds <= longest) continue;
+    if (holdup.limit != XdrLimit::read_threads && *pace < nearly_reached * ceiling->rate) continue;
+    limit = ceiling;
+    longest = stint.seconds;
+  }
+  return limit == &ceilings.of_threads() && !threads_are_lowest(ceilings) ? &ceilings.lowest_but_threads() : limit;
+}
 
 bool threads_help(const XdrOutcome& outcome, const XdrCeilings& ceilings) {
-  return !outcome.keeps_up() && outcome.main_holdup().limit == XdrLimit::read_threads &&
-         ceilings.lowest_but_threads().rate > worthwhile_gain * ceilings.of_threads().rate;
+  if (has_room(outcome, ceilings)) return limit_on_catching_up(outcome, ceilings) == &ceilings.of_threads();
+  return outcome.main_holdup().limit == XdrLimit::read_threads && threads_are_lowest(ceilings);
 }
 
 class Story {
@@ -37,8 +79,14 @@ class Story {
     } else {
       tell_loss();
       tell_refusals();
-      outcome_.keeps_up() ? tell_of_keeping_up() : tell_of_falling_behind();
-      tell_of_log();
+      if (outcome_.keeps_up()) {
+        tell_of_keeping_up();
+      } else if (has_room(outcome_, ceilings_)) {
+        tell_of_recovering();
+      } else {
+        tell_of_falling_behind();
+        tell_of_log();
+      }
       tell_duplicates();
     }
     say("This model is not validated against a real XDR. Its costs are assumed unless the scenario states them.");
@@ -104,6 +152,10 @@ class Story {
   }
 
   void tell_of_keeping_up() {
+    if (threads_help(outcome_, ceilings_)) {
+      say("It keeps up, but more read threads would clear a backlog sooner.");
+      return tell_of_backlog();
+    }
     say(fmt::format(
         "It keeps up, and its {} active {}. {}",
         counted(source_.config.read_threads, "read thread") + (source_.config.read_threads == 1 ? " is" : " are"),
@@ -111,12 +163,34 @@ class Story {
         node_.active_share > little_headroom
             ? "More would not cut its steady lag, but there is little room to catch up or to grow."
             : "More would not cut its steady lag."));
+    tell_of_backlog();
+  }
+
+  void tell_of_recovering() {
+    const bool replays = outcome_.sum(&XdrCounters::restarts) > 0;
+    const auto state = outcome_.keeps_up_while_up()
+                           ? std::string("No stage is short of its load: the cause is that no node was up")
+                           : fmt::format("It has room for its load, and is working off {}",
+                                         replays ? "the replay that follows a restart" : "a backlog");
+    say(fmt::format("{}. More read threads would {}.", state,
+                    threads_help(outcome_, ceilings_) ? "clear a backlog or a replay sooner" : "not help"));
+    tell_of_backlog();
+  }
+
+  void tell_of_backlog() {
     if (total_.rpo_max < notable_rpo) return;
     const XdrHoldup holdup = outcome_.main_holdup();
     const XdrCeiling* ceiling = ceilings_.find(holdup);
-    const auto cause = ceiling != nullptr ? ceiling->reason : describe(holdup);
-    say(fmt::format("At {} the oldest write had waited {}. This held records up the most: {}",
-                    format_seconds(total_.rpo_max_at), format_seconds(total_.rpo_max), cause));
+    const XdrCeiling* limit = limit_on_catching_up(outcome_, ceilings_);
+    auto wait = fmt::format("At {} the oldest write had waited {}.", format_seconds(total_.rpo_max_at),
+                            format_seconds(total_.rpo_max));
+    if (ceiling == nullptr || ceiling != limit)
+      wait += " This held records up the most: " + (ceiling != nullptr ? ceiling->reason : describe(holdup));
+    say(wait);
+    if (limit == nullptr) return;
+    advise(fmt::format("{} has {} to ship, which leaves {} to work off a backlog.", node_name(),
+                       format_records(ceilings_.needed), format_records(std::max(0.0, limit->rate - ceilings_.needed))),
+           *limit);
   }
 
   void tell_of_falling_behind() {
@@ -133,7 +207,12 @@ class Story {
     }
     const auto opening = "More read threads would not help. " + state;
     const XdrCeiling* ceiling = holdup.limit == XdrLimit::read_threads ? &next : ceilings_.find(holdup);
-    if (ceiling != nullptr) {
+    if (ceiling != nullptr && ceiling->rate > worthwhile_gain * ceilings_.needed) {
+      say(
+          fmt::format("{} Records waited the most at a stage that has room for that load, unless a fault slows it or "
+                      "the load comes unevenly: {}",
+                      opening, ceiling->reason));
+    } else if (ceiling != nullptr) {
       advise(opening, *ceiling);
     } else {
       say(opening + " " + describe(holdup));
@@ -227,6 +306,12 @@ class Story {
 bool had_load(const XdrOutcome& outcome) { return outcome.common.audit.total.produced + outcome.unwritten > 0; }
 
 }  // namespace
+
+Cause xdr_bottleneck(const Scenario& scenario, const Pipeline& pipeline, const XdrOutcome& outcome) {
+  const bool recovers = !outcome.keeps_up() && !outcome.sheds_load && had_downtime(outcome) &&
+                        has_room(outcome, ceilings_of(scenario, pipeline, outcome));
+  return recovers ? Cause::failure : outcome.bottleneck();
+}
 
 bool more_threads_help(const Scenario& scenario, const Pipeline& pipeline, const XdrOutcome& outcome) {
   return had_load(outcome) && threads_help(outcome, ceilings_of(scenario, pipeline, outcome));

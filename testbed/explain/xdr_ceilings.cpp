@@ -39,7 +39,6 @@ class Reckoner {
     result_.needed = wanted * (keys_repeat ? shipped_share : 1);
     entries_a_record_ = keys_repeat ? 1 / shipped_share : 1;
     thread_time_ += to_seconds(source_.costs.skip) * (entries_a_record_ - 1);
-    result_.threads_needed = std::max(whole(aim() * thread_time_), config_.read_threads + 1);
     add_threads();
     add_reads();
     add_caps();
@@ -50,7 +49,12 @@ class Reckoner {
   XdrCeilings result() && { return std::move(result_); }
 
  private:
-  [[nodiscard]] double aim() const { return headroom * result_.needed; }
+  [[nodiscard]] bool carries_load(double rate) const { return rate > result_.needed && std::isfinite(rate); }
+  // What the remedy for a stage of that rate is sized for. One that carries the load can only hold up a backlog.
+  [[nodiscard]] double aim(double rate) const { return carries_load(rate) ? 2 * rate : headroom * result_.needed; }
+  [[nodiscard]] const char* it_needs(double rate) const {
+    return carries_load(rate) ? "To double that, it needs" : "It needs";
+  }
 
   // Returns their rate in the last quarter.
   double weigh_loads() {
@@ -81,7 +85,9 @@ class Reckoner {
   }
 
   void add_threads() {
-    add({XdrLimit::read_threads}, per(static_cast<double>(config_.read_threads), thread_time_),
+    const double of_threads = per(static_cast<double>(config_.read_threads), thread_time_);
+    result_.threads_needed = std::max(whole(aim(of_threads) * thread_time_), config_.read_threads + 1);
+    add({XdrLimit::read_threads}, of_threads,
         fmt::format("{} at {} a record (see costs): that is", counted(config_.read_threads, "read thread"),
                     format_seconds(thread_time_)),
         "Add them in steps, and measure again:", in_conf("xdr", "xdr-read-threads", result_.threads_needed));
@@ -89,12 +95,13 @@ class Reckoner {
     const double entries = entries_a_record_ * source_.replication_factor;
     const double cpu_time =
         thread_time_ + to_seconds(costs.service_read) + entries * to_seconds(costs.log_entry + costs.client_write);
-    add({XdrLimit::cpu}, per(pipeline_.host.cores, cpu_time),
+    const double of_cores = per(pipeline_.host.cores, cpu_time);
+    add({XdrLimit::cpu}, of_cores,
         fmt::format("{} at {} of CPU a record: that is", counted(pipeline_.host.cores, "core"),
                     format_seconds(cpu_time)),
         config_.compression_threshold > 0 ? "Compress less, or add nodes or cores:" : "Add nodes, or cores:",
         fmt::format("  {}'s host: cores: {}\n", pipeline_.name,
-                    std::max<Count>(whole(aim() * cpu_time), pipeline_.host.cores + 1)));
+                    std::max<Count>(whole(aim(of_cores) * cpu_time), pipeline_.host.cores + 1)));
     add({XdrLimit::log_reader}, per(1, entries * to_seconds(costs.log_entry)),
         fmt::format("One thread reads the digest log, at {} an entry, replicas' entries included: that is",
                     format_duration(costs.log_entry)),
@@ -104,19 +111,21 @@ class Reckoner {
   void add_reads() {
     const XdrCosts& costs = source_.costs;
     const auto slots = static_cast<double>(aerospike::most_reads_in_flight);
-    add({XdrLimit::reads_in_flight}, per(slots, to_seconds(costs.read_latency)),
+    const double of_slots = per(slots, to_seconds(costs.read_latency));
+    add({XdrLimit::reads_in_flight}, of_slots,
         fmt::format(
             "XDR has at most 10,000 reads in flight (xdr_read_txnq_used), a fixed limit, and each takes {}: that is",
             format_duration(costs.read_latency)),
         fmt::format("Make reads take under {}, with faster storage or more service threads, or add nodes.",
-                    format_seconds(slots / std::max(aim(), 1.0))));
+                    format_seconds(slots / std::max(aim(of_slots), 1.0))));
     add({XdrLimit::storage}, costs.read_capacity.value_or(INFINITY),
         "Storage is slow, so reads queue and the threads idle; it serves", "Use faster storage, or add nodes.");
     const double service_time = to_seconds(costs.service_read) +
                                 entries_a_record_ * source_.replication_factor * to_seconds(costs.client_write);
-    const Count wanted = std::max(whole(aim() * service_time), config_.local_read_threads + 1);
+    const double of_service = per(static_cast<double>(config_.local_read_threads), service_time);
+    const Count wanted = std::max(whole(aim(of_service) * service_time), config_.local_read_threads + 1);
     const bool queues = config_.has_transaction_queues();
-    add({XdrLimit::service_threads}, per(static_cast<double>(config_.local_read_threads), service_time),
+    add({XdrLimit::service_threads}, of_service,
         fmt::format("Reads queue for {}, which clients use too, at {} a record: that is",
                     counted(config_.local_read_threads, queues ? "transaction thread" : "service thread"),
                     format_seconds(service_time)),
@@ -128,24 +137,27 @@ class Reckoner {
 
   void add_caps() {
     if (config_.max_ship_throughput > 0) {
-      add({XdrLimit::throughput_cap}, static_cast<double>(config_.max_ship_throughput),
-          "xdr-max-ship-throughput allows", "Raise it:", in_conf("xdr", "xdr-max-ship-throughput", whole(aim())));
+      const auto cap = static_cast<double>(config_.max_ship_throughput);
+      add({XdrLimit::throughput_cap}, cap, "xdr-max-ship-throughput allows",
+          "Raise it:", in_conf("xdr", "xdr-max-ship-throughput", whole(aim(cap))));
     }
     if (config_.max_ship_bandwidth > 0) {
-      add({XdrLimit::bandwidth_cap}, source_.max_ship_bandwidth() / wire_size_,
+      const double cap = source_.max_ship_bandwidth() / wire_size_;
+      add({XdrLimit::bandwidth_cap}, cap,
           fmt::format("xdr-max-ship-bandwidth, taken as {}, at {} a record: that is",
                       format_rate(source_.max_ship_bandwidth()), format_bytes(wire_size_)),
           "Raise it:",
           in_conf("xdr", "xdr-max-ship-bandwidth",
-                  whole(aim() * wire_size_ / static_cast<double>(source_.assumptions.bandwidth_unit))));
+                  whole(aim(cap) * wire_size_ / static_cast<double>(source_.assumptions.bandwidth_unit))));
     }
     const double sent = wire_size_ * static_cast<double>(source_.destinations.size());
     add_wire({XdrLimit::nic}, pipeline_.host.nic, sent, fmt::format("A NIC of {}", format_rate(pipeline_.host.nic)));
   }
 
   void add_wire(XdrHoldup stage, BytesPerSecond bandwidth, double sent, const std::string& what) {
-    const auto wider = fmt::format("It needs {}", format_rate(aim() * sent));
-    add(stage, bandwidth / sent,
+    const double rate = bandwidth / sent;
+    const auto wider = fmt::format("{} {}", it_needs(rate), format_rate(aim(rate) * sent));
+    add(stage, rate,
         fmt::format("{}, at {} a record: that is", what,
                     format_bytes(sent / (stage.limit == XdrLimit::link ? nodes_ : 1))),
         wider + (compressible_ > 1 ? ", or compression:" : "."),
@@ -157,27 +169,31 @@ class Reckoner {
     const Path path = path_to_site(scenario_, pipeline_, destination.site);
     const double rtt = to_seconds(path.rtt);
     if (destination.capacity) {
-      add({XdrLimit::destination, number}, *destination.capacity / nodes_,
+      const double share = *destination.capacity / nodes_;
+      add({XdrLimit::destination, number}, share,
           fmt::format("{} takes {} in all{}: that is", destination.name, format_records(*destination.capacity),
                       source_.destinations.size() > 1 ? ", and every destination moves in lock step with it" : ""),
-          fmt::format("It needs a capacity of {}.", format_records(aim() * nodes_)));
+          fmt::format("{} a capacity of {}.", it_needs(share), format_records(aim(share) * nodes_)));
     }
     if (config_.max_ship_throughput == 0) {
-      add({XdrLimit::ships_in_flight, number}, per(static_cast<double>(aerospike::most_ships_in_flight), rtt),
+      const double rate = per(static_cast<double>(aerospike::most_ships_in_flight), rtt);
+      add({XdrLimit::ships_in_flight, number}, rate,
           fmt::format("With no cap on throughput, XDR keeps at most 50,000 records in flight, and the round trip to {} "
                       "is {}: that is",
                       destination.name, format_seconds(rtt)),
-          "A cap above the load lifts that limit:", in_conf("xdr", "xdr-max-ship-throughput", whole(aim())));
+          "A cap above that rate lifts the limit:", in_conf("xdr", "xdr-max-ship-throughput", whole(aim(rate))));
     }
     const Count connections = config_.datacenter(destination.name).connections;
     Bytes window = std::min(send_window(pipeline_.host, {}), receive_window(pipeline_.host, {}));
     if (path.link != nullptr) window = std::min(window, path.link->max_window.value_or(window));
     const double each = per(static_cast<double>(window), rtt * wire_size_);
-    add({XdrLimit::socket_window, number}, each * static_cast<double>(connections),
+    const double of_windows = each * static_cast<double>(connections);
+    add({XdrLimit::socket_window, number}, of_windows,
         fmt::format("{} with a window of {} over {}: that is", counted(connections, "connection"),
                     format_bytes(static_cast<double>(window)), format_seconds(rtt)),
         "Add connections:",
-        in_conf("datacenter " + destination.name, "dc-connections", std::max(whole(aim() / each), connections + 1)));
+        in_conf("datacenter " + destination.name, "dc-connections",
+                std::max(whole(aim(of_windows) / each), connections + 1)));
     if (path.link == nullptr) return;
     const auto sharing =
         static_cast<double>(std::ranges::count(source_.destinations, destination.site, &XdrDestination::site));
@@ -192,7 +208,8 @@ class Reckoner {
         fmt::format("The link {} loses {:g}% of packets, which holds each of {} to {}: that is", path.link->name,
                     100 * path.loss, counted(connections, "connection"), format_rate(lossy * wire_size_)),
         "Mend the link, or add connections:",
-        in_conf("datacenter " + destination.name, "dc-connections", 2 * std::max(whole(aim() / lossy), connections)));
+        in_conf("datacenter " + destination.name, "dc-connections",
+                2 * std::max(whole(headroom * result_.needed / lossy), connections)));
   }
 
   const Scenario& scenario_;

@@ -42,7 +42,7 @@ double waiting_at(const XdrNodeOutcome& node) {
 
 // A read finds a key's newest version, so where keys repeat the writes can arrive while the log falls ever further
 // behind.
-bool XdrOutcome::keeps_up() const {
+bool XdrOutcome::keeps_up_while_up() const {
   return common.audit.total.lag_is_steady && !sheds_load && !switched_off &&
          std::ranges::all_of(nodes, &XdrNodeOutcome::log_is_steady);
 }
@@ -53,6 +53,7 @@ int XdrOutcome::worst_node() const {
 
 XdrHoldup XdrOutcome::main_holdup() const {
   if (switched_off) return {XdrLimit::switched_off};
+  if (was_down && keeps_up_while_up()) return {XdrLimit::node_down};
   const auto& holdups = nodes[worst_node()].holdups;
   const auto main = std::ranges::max_element(holdups, {}, [](const auto& entry) { return entry.second; });
   return main == holdups.end() ? XdrHoldup{} : main->first;

@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "base/random.hpp"
+#include "experiment/in_effect.hpp"
 #include "experiment/result_json.hpp"
 #include "tests/support/runs.hpp"
 
@@ -58,6 +59,13 @@ struct Shipped : Result {
   [[nodiscard]] bool is(const std::string& name) const { return std::get<bool>(metric(*this, "ship." + name)); }
   [[nodiscard]] std::string bottleneck() const { return word(*this, "ship.bottleneck"); }
   [[nodiscard]] const std::string& why() const { return explanations.front().second; }
+  [[nodiscard]] Overrides advice() const {
+    const std::regex setting(R"(  aerospike.conf, in [^:]+: (\S+) (\d+))");
+    Overrides overrides;
+    for (std::sregex_iterator line(why().begin(), why().end(), setting), end; line != end; ++line)
+      overrides.push_back(fmt::format("ship.config.{}={}", line->str(1), line->str(2)));
+    return overrides;
+  }
   [[nodiscard]] double at(double second, const std::string& name) const {
     const auto row = std::ranges::lower_bound(timeline.front().values, second) - timeline.front().values.begin();
     return std::ranges::find(timeline, "ship." + name, &Series::name)->values.at(row);
@@ -302,18 +310,85 @@ TEST(Xdr, FollowingTheAdviceMakesItKeepUp) {
       {"socket_window", {"wan.max_window=10kB", "ship.config.dc-connections=2"}},
       {"link", {"wan.bandwidth=1MB/s", "writes.compression_ratio=4"}},
   };
-  const std::regex setting(R"(  aerospike.conf, in [^:]+: (\S+) (\d+))");
   for (const auto& [cause, trouble] : troubles) {
-    auto overrides = with(quick, trouble);
+    const auto overrides = with(quick, trouble);
     const Shipped before(overrides);
     SCOPED_TRACE(before.why());
     EXPECT_EQ(before.bottleneck(), cause);
     EXPECT_EQ(before.is("more_read_threads_help"), cause == "read_threads");
-    for (std::sregex_iterator line(before.why().begin(), before.why().end(), setting), end; line != end; ++line) {
-      overrides.push_back(fmt::format("ship.config.{}={}", line->str(1), line->str(2)));
-    }
-    EXPECT_TRUE(Shipped(overrides).is("keeps_up"));
+    EXPECT_TRUE(Shipped(with(overrides, before.advice())).is("keeps_up"));
   }
+}
+
+TEST(Xdr, FollowingTheAdviceClearsABacklogSooner) {
+  const Overrides slow{"ship.costs.record=1ms", "writes.rate=3800 records/s", "duration=40s"};
+  const std::string backlog = "writes.backlog=100000 records";
+  const std::string threads = "ship.config.xdr-read-threads=8";
+  const std::vector<std::pair<std::string, Overrides>> troubles{
+      {threads, {backlog}},
+      {threads, {"duration=80s", "faults.cut={kind: link_cut, where: wan, at: 2 s, for: 20 s}"}},
+      {threads, {"writes.rate=8000 records/s", "writes.steps=[{at: 20 s, rate: 1000 records/s}]"}},
+      {"ship.config.xdr-max-ship-throughput=8000",
+       {backlog, "ship.costs={preset: none}", "ship.config.xdr-max-ship-throughput=4000"}},
+      {"ship.config.xdr-max-ship-bandwidth=800000",
+       {backlog, "ship.costs.record=1us", "ship.config.xdr-max-ship-bandwidth=400000"}},
+  };
+  for (const auto& [setting, trouble] : troubles) {
+    const Shipped before(with(slow, trouble));
+    SCOPED_TRACE(before.why());
+    EXPECT_TRUE(before.is("keeps_up"));
+    EXPECT_EQ(before.is("more_read_threads_help"), setting == threads);
+    EXPECT_THAT(before.why(), HasSubstr("00 records/s to work off a backlog"));
+    EXPECT_THAT(before.advice(), ElementsAre(setting));
+    EXPECT_LT(Shipped(with(with(slow, trouble), before.advice()))["pending"], before["pending"] / 10);
+  }
+}
+
+TEST(Xdr, AfterARestartTheFailureIsToBlame) {
+  const Overrides restart{"ship.costs.record=1us", "writes.rate=1000 records/s", "tick=100ms", "duration=100s",
+                          "faults.stop={kind: worker_stop, where: ship/1, at: 80 s, for: 5 s}"};
+  const std::vector<std::pair<Overrides, Overrides>> advised{
+      {{}, {}},
+      {{"ship.costs.record=1ms"}, {"ship.config.xdr-read-threads=8"}},
+      {{"ship.config.xdr-max-ship-throughput=1250"}, {"ship.config.xdr-max-ship-throughput=2500"}},
+      {{"ship.workers=2", "ship.config.xdr-max-ship-throughput=1250"}, {"ship.config.xdr-max-ship-throughput=2500"}},
+  };
+  for (const auto& [trouble, advice] : advised) {
+    const Shipped result(with(restart, trouble));
+    SCOPED_TRACE(result.why());
+    EXPECT_EQ(result.bottleneck(), "failure");
+    EXPECT_EQ(result.advice(), advice);
+  }
+  EXPECT_EQ(Shipped(with(restart, {"ship.costs.record=8ms"})).bottleneck(), "read_threads");
+}
+
+TEST(Xdr, ALinkThatAFaultSlowsGetsNoAdviceFromItsFullRate) {
+  const Shipped result({"writes.rate=10000 records/s",
+                        "faults.slow={kind: link_degrade, where: wan, at: 1 s, for: 9.4 s, bandwidth: 500 kB/s}"});
+  EXPECT_THAT(result.why(), AllOf(HasSubstr("The link wan"), Not(HasSubstr("needs"))));
+}
+
+TEST(Xdr, ACrashTakesItsSocketBuffersWithIt) {
+  // At 35 s the writes have timed out, so their sockets are closed and they are logged again.
+  for (const int second : {25, 35}) {
+    const auto lost = with(light, {"ship.workers=2", "writes.rate=3000 records/s", "duration=70s",
+                                   "faults.cut={kind: link_cut, where: wan, at: 20 s, for: 40 s}",
+                                   fmt::format("faults.gone={{kind: worker_crash, where: ship/1, at: {} s}}", second)});
+    EXPECT_THAT(Shipped(with(lost, {"ship.replication_factor=1"}))["lost"], about(1500 * (second - 20), 0.03));
+    const Shipped replicated(lost);
+    EXPECT_EQ(replicated["delivered"], replicated["produced"]);
+  }
+}
+
+TEST(Xdr, SettingsInEffectSayWhereTheyCameFrom) {
+  ScenarioSource source{.name = "test.yaml",
+                        .text = std::string(one_node) + "    config: {xdr-read-threads: 6, dc-connections: 8}\n"};
+  std::vector<std::string> rows;
+  for (const auto& listing : settings_in_effect(read_scenario(source))) {
+    for (const auto& row : listing.rows()) rows.push_back(fmt::format("{} {}: {}", row.key, row.value, row.origin));
+  }
+  EXPECT_THAT(rows, testing::IsSupersetOf({"xdr-read-threads 6: test.yaml:20", "dc-connections 8: test.yaml:20",
+                                           "xdr-hotkey-time-ms 100: Aerospike's default"}));
 }
 
 TEST(Xdr, BadInputIsRefusedWithItsCause) {
