@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "base/files.hpp"
 #include "cli/lab_options.hpp"
@@ -31,6 +32,17 @@ bool is_same_file(const std::string& one, const std::string& other) {
          fs::weakly_canonical(fs::absolute(other, ignored), ignored);
 }
 
+// Only what this command wrote may be replaced, which `mark` at the start of an early line shows.
+void refuse_to_overwrite(const std::string& path, const char* option, const std::string& mark, const char* what) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored) || fs::is_empty(path, ignored)) return;
+  std::string start(4096, ' ');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  if (("\n" + start).find("\n" + mark) != std::string::npos) return;
+  throw InputError({option}, fmt::format("this would overwrite '{}', which is not {} that calibrate wrote", path, what),
+                   "name another file, or remove that one first");
+}
+
 std::string preset_path(const Arguments& arguments) {
   const std::string path = arguments.value("out").value_or("calibration.yaml");
   require_writable(path, {"--out"});
@@ -39,6 +51,7 @@ std::string preset_path(const Arguments& arguments) {
   const auto table = arguments.operands.empty() ? arguments.value("save") : arguments.operands.front();
   if (table && is_same_file(*table, path))
     throw usage_error("--out names the file of the measurements", "name another");
+  refuse_to_overwrite(path, "--out", "description: \"Fitted by mirrorlab calibrate", "a calibration");
   return path;
 }
 
@@ -58,7 +71,10 @@ calibrate::Measurements from_live_runs(const Arguments& arguments) {
   if (const auto rounds = arguments.value("rounds"))
     options.rounds = static_cast<int>(parse_whole(*rounds, {"--rounds"}, 1, most_rounds));
   const auto table = arguments.value("save");
-  if (table) require_writable(*table, {"--save"});
+  if (table) {
+    require_writable(*table, {"--save"});
+    refuse_to_overwrite(*table, "--save", calibrate::table_of({}), "a table");
+  }
   ProgressBar bar;
   auto measurements = calibrate::measure(options, shown_on(bar));
   if (table) write_file(*table, calibrate::table_of(measurements));

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <filesystem>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -37,6 +38,21 @@ void refuse(const Arguments& arguments, const std::vector<std::string>& options,
   }
 }
 
+std::optional<std::string> diff_file_of(const Arguments& arguments) {
+  auto path = arguments.value("diff");
+  if (!path) return path;
+  require_writable(*path, {"--diff"});
+  // It is easily taken to name the file to compare with.
+  const auto suffix = lowercase(std::filesystem::path(*path).extension().string());
+  std::error_code ignored;
+  if (suffix != ".diff" && suffix != ".patch" && std::filesystem::is_regular_file(*path, ignored) &&
+      !std::filesystem::is_empty(*path, ignored)) {
+    throw InputError({"--diff"}, "this would overwrite '" + *path + "', which is not named as a diff",
+                     "use a name that ends in .diff or .patch");
+  }
+  return path;
+}
+
 Status estimate(const Arguments& arguments) {
   refuse(arguments, {"vary", "seeds", "diff", "report"}, " is for a search, and --estimate makes none",
          "leave one of them out");
@@ -62,8 +78,7 @@ Status run(const Arguments& arguments) {
   if (const auto text = arguments.value("seeds"))
     question.seeds = static_cast<int>(parse_whole(*text, {"--seeds"}, 1, most_seeds));
   const auto report_file = read_report_option(arguments);
-  const auto diff_file = arguments.value("diff");
-  if (diff_file) require_writable(*diff_file, {"--diff"});
+  const auto diff_file = diff_file_of(arguments);
 
   const auto found = search_with_progress(open_with_options(arguments.operands.front(), arguments), question);
   print_warnings(found.warnings);

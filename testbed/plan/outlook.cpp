@@ -5,6 +5,7 @@
 
 #include "testbed/budget/spelling.hpp"
 #include "testbed/plan/search/knob.hpp"
+#include "testbed/plan/search/placement.hpp"
 
 namespace mirrorlab::plan {
 namespace {
@@ -68,17 +69,25 @@ std::vector<Scaling> scalings_of(const ScenarioSource& planned, const Scenario& 
       const Bytes heap = std::max(pipeline.host.heap, as_it_stands.pipelines[index].host.heap);
       by_rule.overrides.push_back(budget::path_to(pipeline.name, "host.heap=" + size_text(heap)));
     }
-    rule.unmet = shortfalls(goal, by_rule, trials.result_of(by_rule));
+    rule.unmet = failure_of(goal, by_rule, trials).shortfalls;
     scalings.push_back(std::move(scaling));
   }
   return scalings;
 }
 
-LoadLimit load_limit_of(const ScenarioSource& planned, const Goal& goal, Trials& trials) {
+std::optional<LoadLimit> load_limit_of(const ScenarioSource& planned, const Goal& goal, Trials& trials) {
   ScenarioSource source = planned;
   const Scenario scenario = read_scenario(source);
   const Estimate now = estimate(scenario);
   const Goal at_any_load = goal_at_any_load(scenario, goal, trials.result_of(planned));
+  const auto falls_behind = [&](const Pipeline& pipeline) {
+    const Value* keeps_up = metric_of(trials.result_of(planned), pipeline.name, "keeps_up");
+    return keeps_up != nullptr && *keeps_up == Value{false};
+  };
+  if (std::ranges::any_of(scenario.pipelines, falls_behind) ||
+      !doubts(at_any_load, planned, trials.result_of(planned)).empty()) {
+    return std::nullopt;
+  }
 
   LoadLimit limit;
   for (const PipelineEstimate& pipeline : now.pipelines) {
@@ -93,20 +102,20 @@ LoadLimit load_limit_of(const ScenarioSource& planned, const Goal& goal, Trials&
   const int most = limit.estimated ? most_loads_tried : most_loads_tried_blindly;
   for (int tried = 0; tried < most && load <= highest_load; ++tried) {
     load = rounded(load);
-    const Result* result = nullptr;
+    const ScenarioSource raised = with_headroom(planned, load - 1);
+    Failure failure;
     try {
-      if (tried == 0 && limit.estimated)
-        trials.prepare({with_headroom(planned, load - 1), with_headroom(planned, rounded(load * across) - 1)});
-      result = &trials.result_of(with_headroom(planned, load - 1));
+      if (tried == 0 && limit.estimated) trials.prepare({raised, with_headroom(planned, rounded(load * across) - 1)});
+      failure = failure_of(at_any_load, raised, trials);
     } catch (const InputError&) {
       break;  // More than a scenario may have.
     }
-    if (auto missed = shortfalls(at_any_load, with_headroom(planned, load - 1), *result); missed.empty()) {
+    if (failure.shortfalls.empty()) {
       limit.works_at = load;
     } else {
       limit.fails_at = load;
-      limit.unmet = std::move(missed);
-      limit.next = bottleneck_of(*result, at_any_load, now, scenario);
+      limit.unmet = std::move(failure.shortfalls);
+      limit.next = bottleneck_of(trials.result_of(with_moves(raised, failure.moves)), at_any_load, now, scenario);
     }
     if (limit.fails_at && *limit.fails_at <= close_enough * limit.works_at) break;
     load = limit.fails_at ? std::sqrt(limit.works_at * *limit.fails_at)
@@ -137,7 +146,6 @@ Bottleneck bottleneck_of(const Result& result, const Goal& goal, const Estimate&
                     resource->hot_partition, resource->share};
     }
   }
-  if (bottleneck.cause.empty()) bottleneck.cause = metric.substr(metric.rfind('.') + 1);
   return bottleneck;
 }
 

@@ -9,10 +9,10 @@ namespace mirrorlab::plan {
 std::vector<Scaling> scalings_of(const ScenarioSource& planned, const Scenario& as_it_stands, const Goal& goal,
                                  Trials& trials);
 
-// As multiples of the load that `planned` has.
-LoadLimit load_limit_of(const ScenarioSource& planned, const Goal& goal, Trials& trials);
+// As multiples of the load that `planned` has. Empty if it does not keep up even with that.
+std::optional<LoadLimit> load_limit_of(const ScenarioSource& planned, const Goal& goal, Trials& trials);
 
-// Why `result` misses the goal.
+// Why `result` misses the goal. The cause is empty if neither the run nor the estimate shows one.
 Bottleneck bottleneck_of(const Result& result, const Goal& goal, const Estimate& estimate, const Scenario& scenario);
 
 }  // namespace mirrorlab::plan

@@ -6,9 +6,12 @@
 #include <array>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "experiment/kinds.hpp"
 #include "experiment/quantity.hpp"
 #include "experiment/spark_job.hpp"
+#include "testbed/budget/spelling.hpp"
+#include "testbed/explain/subject.hpp"
 #include "testbed/plan/files/patch.hpp"
 #include "testbed/plan/outlook.hpp"
 #include "testbed/plan/search/search.hpp"
@@ -89,11 +92,69 @@ void add_cautions(Plan& plan, const Pipeline& planned, const Pipeline& before) {
   }
 }
 
-Bottleneck obstacle_of(const Plan& plan, Space& space, const Found& found) {
-  // The strongest choice shows the limit that no setting lifts. A leaner one has others just as near.
-  const Scenario* strongest = space.scenario(found.strongest);
-  const Scenario scenario = strongest != nullptr ? *strongest : *space.scenario(space.as_is());
-  const Estimate best = estimate(scenario);
+void add_fault_cautions(Plan& plan, const Scenario& planned, const Failure& before) {
+  if (!before.moves.empty()) {
+    plan.cautions.push_back(
+        fmt::format("As it stands, the scenario misses the goal if another worker is struck: try --set {}.",
+                    join(before.moves, " --set ")));
+  }
+  for (int index = 0; index < std::ssize(planned.pipelines); ++index) {
+    const Pipeline& pipeline = planned.pipelines[index];
+    const auto last = std::ranges::find_if(planned.faults, [&](const Fault& fault) {
+      return fault.pipeline == index && fault.member == pipeline.workers - 1;
+    });
+    if (last == planned.faults.end() || pipeline.workers == 1) continue;
+    if (std::ranges::count(plan.varied, budget::path_to(pipeline.name, "workers")) == 0) continue;
+    plan.cautions.push_back(
+        fmt::format("{0} was not tried with fewer than {1} workers, because the fault {2} names worker {1}.",
+                    pipeline.name, pipeline.workers, last->name));
+  }
+}
+
+// The longest that a pipeline's records cross. Null if they stay within a site.
+const Link* longest_link_of(const Scenario& scenario, const Pipeline& pipeline) {
+  std::vector<int> clusters;
+  if (const auto* mirror = std::get_if<MirrorSpec>(&pipeline.spec)) clusters = {mirror->from, mirror->to};
+  if (const auto* cdc = std::get_if<CdcSpec>(&pipeline.spec)) clusters.push_back(cdc->to);
+  if (const auto* spark = std::get_if<SparkSpec>(&pipeline.spec)) clusters.push_back(spark->from);
+  const Link* longest = nullptr;
+  for (const int cluster : clusters) {
+    const Link* link = explain::path_to(scenario, pipeline, cluster).link;
+    if (link != nullptr && (longest == nullptr || link->rtt > longest->rtt)) longest = link;
+  }
+  return longest;
+}
+
+// A missed goal for the age of records that is under a round trip.
+std::optional<Bottleneck> distance_in(const Scenario& scenario, const std::vector<Verdict>& missed) {
+  for (const Pipeline& pipeline : scenario.pipelines) {
+    const Link* link = longest_link_of(scenario, pipeline);
+    for (const Verdict& verdict : missed) {
+      const auto& [metric, equals, min, max] = verdict.expectation;
+      const auto name = metric.substr(metric.rfind('.') + 1);
+      const auto most = equals ? number_in(*equals) : max;
+      if (link == nullptr || !metric.starts_with(pipeline.name + ".") || !most || *most >= to_seconds(link->rtt))
+        continue;
+      if (name == "rpo_max" || name.starts_with("latency_"))
+        return Bottleneck{
+            .pipeline = pipeline.name, .cause = "link", .resource = "the link " + link->name, .round_trip = link->rtt};
+    }
+  }
+  return std::nullopt;
+}
+
+// The link without whose max_window the pipeline would carry more.
+std::string link_capping(const Scenario& scenario, const PipelineEstimate& capped) {
+  for (std::size_t index = 0; index < scenario.links.size(); ++index) {
+    if (!scenario.links[index].max_window) continue;
+    Scenario freed = scenario;
+    freed.links[index].max_window.reset();
+    if (estimate(freed).of(capped.name)->load_limit > 1.01 * capped.load_limit) return scenario.links[index].name;
+  }
+  return "";
+}
+
+Bottleneck limit_in(const Plan& plan, const Scenario& scenario, const Estimate& best) {
   Bottleneck obstacle = bottleneck_of(plan.results.front(), plan.goal, best, scenario);
   if (const PipelineEstimate* own = best.of(obstacle.pipeline); own != nullptr && !own->keeps_up()) {
     const Utilisation& binding = own->resources.front();
@@ -105,6 +166,21 @@ Bottleneck obstacle_of(const Plan& plan, Space& space, const Found& found) {
   });
   return is_too_slow && obstacle.share >= telling_share ? obstacle
                                                         : bottleneck_of(plan.results.front(), plan.goal, {}, scenario);
+}
+
+Bottleneck obstacle_of(const Plan& plan, Space& space, const Found& found) {
+  // The strongest choice shows the limit that no setting lifts. A leaner one has others just as near.
+  const Scenario* strongest = space.scenario(found.strongest);
+  const Scenario scenario = strongest != nullptr ? *strongest : *space.scenario(space.as_is());
+  const Estimate best = estimate(scenario);
+  Bottleneck obstacle = limit_in(plan, scenario, best);
+  if (!found.sacrificed.empty())
+    return {.pipeline = obstacle.pipeline, .cause = "conflict", .sacrificed = found.sacrificed};
+  if (const auto distance = distance_in(scenario, unmet(plan.goal, plan.results.front()))) return *distance;
+  if (obstacle.cause.empty()) obstacle.cause = "unknown";
+  if (const PipelineEstimate* own = best.of(obstacle.pipeline); own != nullptr && obstacle.cause == "socket_window")
+    obstacle.capped_by = link_capping(scenario, *own);
+  return obstacle;
 }
 
 void add_warnings(Plan& plan, const std::vector<std::string>& warnings) {
@@ -148,7 +224,7 @@ Plan find_plan(ScenarioSource source, const Question& question, const Progress& 
   const Scenario planned = read_scenario(chosen);
   plan.estimate = estimate(planned);
   for (const auto seed : found.feasible ? plan.seeds : std::vector{found.seed})
-    plan.results.push_back(trials.result_of(with_seed(chosen, seed)));
+    plan.results.push_back(trials.result_of(with_moves(with_seed(chosen, seed), found.moves)));
   add_warnings(plan, plan.results.front().warnings);
   chosen = with_seed(std::move(chosen), found.seed);
   if (!doubts(plan.goal, loaded, plan.before).empty() || !doubts(plan.goal, chosen, plan.results.front()).empty()) {
@@ -157,19 +233,28 @@ Plan find_plan(ScenarioSource source, const Question& question, const Progress& 
         "behind. A longer duration would show it.");
   }
 
+  if (!found.moves.empty()) {
+    plan.cautions.push_back(fmt::format("The closest run has a fault moved to a worker that holds a task: --set {}.",
+                                        join(found.moves, " --set ")));
+  }
+
   trials.begin_stage("checking the files and the rule of thumb", 0.75, 2);
   if (plan.feasible) plan.patch = proven_patch(source, plan, trials);
   plan.scalings = scalings_of(chosen, scenario, plan.goal, trials);
   if (plan.feasible) {
     trials.begin_stage("raising the load", 1, 3);
-    LoadLimit limit = load_limit_of(chosen, plan.goal, trials);
-    for (double* multiple : {&limit.works_at, limit.fails_at ? &*limit.fails_at : nullptr,
-                             limit.estimated ? &*limit.estimated : nullptr}) {
-      if (multiple != nullptr) *multiple *= 1 + question.headroom;
+    plan.limit = load_limit_of(chosen, plan.goal, trials);
+    if (auto& limit = plan.limit) {
+      for (double* multiple : {&limit->works_at, limit->fails_at ? &*limit->fails_at : nullptr,
+                               limit->estimated ? &*limit->estimated : nullptr}) {
+        if (multiple != nullptr) *multiple *= 1 + question.headroom;
+      }
+    } else {
+      plan.cautions.emplace_back("No load limit is given, because the plan is already falling behind at this load.");
     }
-    plan.limit = std::move(limit);
     for (std::size_t index = 0; index < planned.pipelines.size(); ++index)
       add_cautions(plan, planned.pipelines[index], scenario.pipelines[index]);
+    add_fault_cautions(plan, planned, failure_of(plan.goal, with_seed(loaded, scenario.seed), trials));
   } else {
     plan.obstacle = obstacle_of(plan, space, found);
   }

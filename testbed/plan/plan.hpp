@@ -32,10 +32,13 @@ struct Patch {
 // What holds a pipeline back.
 struct Bottleneck {
   std::string pipeline;
-  std::string cause;  // As the metric `bottleneck` names it; or the first_failure_cause, or the metric that is missed.
+  std::string cause;     // As the metric `bottleneck` names it; or the first_failure_cause, `conflict` or `unknown`.
   std::string resource;  // By the estimate. Empty if that does not see it.
   std::string hot_partition;
-  double share = 0;  // Of the resource, that the load takes.
+  double share = 0;                    // Of the resource, that the load takes.
+  std::string capped_by;               // The link whose max_window is the limit.
+  std::optional<Duration> round_trip;  // Of the link, if the goal asks for less.
+  std::vector<Verdict> sacrificed;     // In a conflict: what was missed by a run that met the rest.
 };
 
 // Multiples of the scenario's load.
@@ -88,7 +91,7 @@ struct Plan {
   Estimate estimate;
 
   Patch patch;
-  std::optional<LoadLimit> limit;
+  std::optional<LoadLimit> limit;  // Empty too if the plan is already falling behind.
   std::vector<Scaling> scalings;
   std::optional<Bottleneck> obstacle;  // If it is not feasible.
 

@@ -12,8 +12,18 @@
 namespace mirrorlab::plan {
 namespace {
 
-std::string_view remedy_for(const Bottleneck& obstacle) {
+std::string remedy_for(const Bottleneck& obstacle) {
   const std::string& cause = obstacle.cause;
+  if (!obstacle.capped_by.empty()) {
+    return fmt::format(
+        "No socket buffer lifts {}.max_window. It takes a higher one, or more connections: more tasks, "
+        "with the partitions for them.",
+        obstacle.capped_by);
+  }
+  if (cause == "socket_window") {
+    return "It takes larger socket buffers at both ends of that connection, and tcp_rmem and tcp_wmem to match. "
+           "Without --vary, the plan tries them.";
+  }
   if (cause == "link") {
     return "No number of tasks helps. It takes a better link, or fewer bytes on it: a load with a compression_ratio "
            "lets the plan try compression.";
@@ -22,6 +32,7 @@ std::string_view remedy_for(const Bottleneck& obstacle) {
     return "A partition cannot be shared between tasks, so it takes more partitions or a more even spread of keys, "
            "unless a setting that was not varied lifts that limit.";
   }
+  if (cause == "task_thread") return "It takes more tasks, and more partitions once each task has only one.";
   if (cause == "disk" || cause == "nic") return "It takes more or faster machines.";
   return "Name more settings or wider ranges with --vary.";
 }
@@ -63,12 +74,23 @@ std::string rule_text(const Scaling& scaling, bool feasible) {
 }
 
 std::string obstacle_text(const Plan& plan, const Bottleneck& obstacle) {
-  const auto missed = judge(plan.goal, plan.results.front());
+  auto unmet = judge(plan.goal, plan.results.front());
+  std::erase_if(unmet, [](const Verdict& verdict) { return verdict.met; });
+  if (!obstacle.sacrificed.empty()) {
+    return fmt::format(
+        "The expectations conflict in every run that was tried. In the closest, {}. Other settings mend "
+        "that, but then {}. Drop or loosen one of them.",
+        unmet_text(unmet), unmet_text(obstacle.sacrificed));
+  }
+  if (obstacle.round_trip) {
+    return fmt::format(
+        "The limit of {} is {}, whose round trip of {} is more than the goal allows: {}. It takes a "
+        "shorter link or a looser goal.",
+        obstacle.pipeline, obstacle.resource, format_duration(*obstacle.round_trip), unmet_text(unmet));
+  }
   if (obstacle.resource.empty()) {
-    std::vector<Verdict> unmet;
-    std::ranges::copy_if(missed, std::back_inserter(unmet), [](const Verdict& verdict) { return !verdict.met; });
-    const bool is_a_metric = unmet.empty() || unmet.front().expectation.metric.ends_with("." + obstacle.cause);
-    const auto limit = is_a_metric ? "" : fmt::format("The limit of {} is {}. ", obstacle.pipeline, obstacle.cause);
+    const auto limit =
+        obstacle.cause == "unknown" ? "" : fmt::format("The limit of {} is {}. ", obstacle.pipeline, obstacle.cause);
     return fmt::format(
         "{}No setting that was varied mends this: {}. The explanation of the closest run says what would.", limit,
         unmet_text(unmet));

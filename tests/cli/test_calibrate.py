@@ -44,6 +44,8 @@ def test_the_manual_shows_what_the_kept_measurements_give(mirrorlab):
     [
         ([KEPT], "calibration.yaml exists already"),
         (["calibration.yaml", "--out", "./calibration.yaml"], "names the file of the measurements"),
+        ([KEPT, "--out", "calibration.yaml"], "is not a calibration"),
+        (["--out", "c.yaml", "--save", "calibration.yaml"], "is not a table"),
         ([KEPT, "--out", "c.yaml", "--rounds", "2"], "is for live runs"),
         (["missing.csv", "--out", "c.yaml"], "missing.csv"),
         (["--out", "no/such/c.yaml"], "--out"),

@@ -93,6 +93,37 @@ spec:
         config:
           replication.factor: 1
 """
+NARROW = """\
+version: 1
+duration: 80 s
+drain: 30 s
+links:
+  wan: {between: [east, west], rtt: 60 ms, bandwidth: 1 Gbit/s}
+clusters:
+  primary:
+    site: east
+    brokers: 1
+    kafka: "3.9"
+    topics:
+      orders: {partitions: 8, replication_factor: 1}
+  backup: {site: west, brokers: 3, kafka: "3.9"}
+loads:
+  traffic: {into: primary/orders, rate: 200 records/s, record_size: 2 kB, skew: 0.7}
+pipelines:
+  dr:
+    kind: mirror
+    from: primary
+    to: backup
+    site: west
+    client: java-3.9
+    host: {cores: 2, heap: 8 GiB}
+    costs: {preset: none, record: 6 ms}
+faults:
+  cut: {kind: link_cut, where: wan, at: 10 s, for: 15 s}
+expect:
+  dr.keeps_up: true
+  dr.recovery_time: {max: 25 s}
+"""
 INLINE = "    tasks: 2\n    connector: {replication.factor: 1}\n"
 
 
@@ -219,7 +250,10 @@ def test_headroom_adds_to_the_load_and_stays_out_of_the_diff(plan, distant):
     [
         (["wan.bandwidth=2MB/s"], "link", "the link wan"),
         (["dr.costs.record=500us", "traffic.weights=[1, 9]"], "task_thread", "one hot partition, orders-1,"),
-        (["expect={dr.latency_max: {max: 10 ms}}"], "latency_max", "wanted at most 10 ms"),
+        (["expect={dr.latency_max: {max: 10 ms}}"], "link", "the link wan, whose round trip of 100 ms"),
+        (["expect={dr.rpo_max: {max: 10 ms}}"], "link", "wanted at most 10 ms"),
+        (["wan.max_window=64KiB"], "socket_window", "No socket buffer lifts wan.max_window"),
+        (["dr.costs.record=1ms"], "task_thread", "more partitions once each task has only one"),
     ],
 )
 def test_with_no_plan_it_names_the_limit(plan, distant, sets, cause, words):
@@ -227,6 +261,63 @@ def test_with_no_plan_it_names_the_limit(plan, distant, sets, cause, words):
     assert (answer["feasible"], answer["settings"], answer["diff"]) == (False, {}, "")
     assert answer["limited_by"]["cause"] == cause
     assert words in answer["limited_by"]["reason"]
+    assert (answer["limited_by"]["hot_partition"] is not None) == ("hot" in words)
+
+
+def test_small_socket_buffers_are_named_and_a_wide_max_window_is_not(plan, distant):
+    sets = ["--set=dr.producer.batch.size=500000", "--set=wan.max_window=64MiB"]
+    limit = plan(distant(), *sets, "--vary=dr.tasks", status=1)["limited_by"]
+    assert (limit["cause"], limit["hot_partition"]) == ("socket_window", None)
+    assert "larger socket buffers" in limit["reason"]
+
+
+def test_expectations_that_conflict_are_not_blamed_on_a_limit(plan, distant):
+    words = [distant(), "--set=wan.rtt=1ms", "--set=dr.costs.record=500us", "--vary=dr.tasks"]
+    limit = plan(*words, "--set=expect={dr.keeps_up: true, dr.bottleneck: task_thread}", status=1)["limited_by"]
+    assert limit["cause"] == "conflict"
+    assert all(metric in limit["reason"] for metric in ("dr.keeps_up", "dr.bottleneck"))
+    assert plan(*words, "--set=expect={dr.duplicated: 7}", status=1)["limited_by"]["cause"] == "unknown"
+
+
+@pytest.mark.parametrize("kind", ["worker_crash", "worker_freeze"])
+def test_a_fault_on_an_idle_worker_proves_nothing(plan, distant, kind):
+    sets = ["wan.rtt=1ms", "traffic.rate=100kB/s", "dr.workers=2", f"faults.c={{kind: {kind}, where: dr/2, at: 4 s}}"]
+    words = [distant(), *(f"--set={setting}" for setting in sets), "--vary=dr.tasks", "--vary=dr.workers=2,3"]
+    answer = plan(*words, "--set=expect={dr.rpo_max: {max: 5 s}}", status=1)
+    assert answer["metrics"]["dr.rpo_max"] > 5
+
+    answer = plan(*words, "--set=dr.tasks=1", "--set=expect={dr.rpo_max: {max: 5 s}}", status=1)
+    assert answer["before"]["metrics"]["dr.rpo_max"] < 5 < answer["metrics"]["dr.rpo_max"]
+
+
+def test_it_says_when_a_fault_sets_the_fewest_workers(plan, distant):
+    sets = ["wan.rtt=1ms", "traffic.rate=100kB/s", "dr.workers=3"]
+    sets += ["faults.c={kind: worker_freeze, where: dr/3, at: 2 s, for: 1 s}"]
+    answer = plan(distant(), *(f"--set={setting}" for setting in sets), "--vary=dr.workers", "--seeds=1")
+    assert answer["settings"] == {"dr.workers": 3}
+    assert "dr was not tried with fewer than 3 workers, because the fault c names worker 3." in answer["cautions"]
+
+
+def test_a_narrow_miss_is_tried_with_each_free_setting_at_its_ends(plan, folder):
+    (folder / "narrow.yaml").write_text(NARROW)
+    assert plan("narrow.yaml", "--seeds=1")["settings"]["dr.tasks"] == 3
+
+
+def test_a_plan_that_falls_behind_has_no_load_limit(plan, distant):
+    answer = plan(distant(), "--set=expect={dr.lost: 0}", "--vary=dr.tasks", "--seeds=1")
+    assert (answer["metrics"]["dr.keeps_up"], answer["load_limit"], answer["next_bottleneck"]) == (False, None, None)
+    assert any("already falling behind" in caution for caution in answer["cautions"])
+
+
+def test_a_diff_replaces_only_a_diff(plan, distant):
+    scenario = distant()
+    error = plan(scenario, "--diff=site/conf/server.properties", status=2)["error"]
+    assert "would overwrite" in error["cause"]
+    assert Path("site/conf/server.properties").read_text() == SERVER
+
+    Path("old.patch").write_text("old")
+    answer = plan(scenario, "--set=traffic.rate=10kB/s", "--vary=dr.tasks", "--seeds=1", "--diff=old.patch")
+    assert Path("old.patch").read_text() == answer["diff"]
 
 
 def test_retries_never_come_without_what_keeps_order(plan):
@@ -282,6 +373,7 @@ def test_xdr_gets_the_fewest_read_threads(plan, folder, applied, line):
     ("words", "place", "cause"),
     [
         (["--vary=dr.taks=1..4"], "--vary dr.taks", "taks"),
+        (["--vary=dr.producer.lingr.ms=1..4"], "--vary dr.producer.lingr.ms", "would change nothing"),
         (["--vary=rd.tasks"], "--vary rd.tasks", "no key or name 'rd'"),
         (["--vary=dr.tasks=8..2"], "--vary dr.tasks", "not a range"),
         (["--vary=dr.tasks=few,many"], "--vary dr.tasks", "few"),

@@ -32,7 +32,8 @@ def test_a_plans_settings_make_the_planned_scenario(busy, vary):
 
 def test_a_plan_draws_its_curve_also_when_there_is_none(busy):
     plan = ml.plan(busy, headroom="200%")
-    assert (plan.feasible, plan.ok, plan.limited_by["hot_partition"]) == (False, False, "orders-0")
+    assert (plan.feasible, plan.ok, plan.limited_by["hot_partition"]) == (False, False, None)
+    assert plan.limited_by["cause"] == "task_thread"
     assert list(plan.curve["tasks"]) == [1, 2, 3]
     assert "rule of thumb" in [text.get_text() for text in plan.plot().get_legend().get_texts()]
     with pytest.raises(ml.InputError, match="not a range"):

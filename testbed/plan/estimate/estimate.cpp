@@ -15,6 +15,7 @@ namespace {
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 constexpr int refinements = 3;
 constexpr double nearly_all = 0.9;
+constexpr double well_above = 1.5;
 
 // The scenario as it would be if the whole load got through.
 struct Ideal {
@@ -104,6 +105,22 @@ std::string name_of(const Scenario& scenario, const Lane& lane) {
   return fmt::format("{}-{}", scenario.clusters[place.cluster].topics[place.topic].name, place.partition);
 }
 
+// Against the mean of its pipeline's other partitions, in records or in bytes.
+bool stands_out(const Layout& layout, const Lane& lane) {
+  const auto pipeline_of = [&](const Lane& one) { return one.task ? layout.tasks[*one.task].pipeline : -1; };
+  double others = 0;
+  double records = 0;
+  double bytes = 0;
+  for (const Lane& other : layout.lanes) {
+    if (&other == &lane || pipeline_of(other) != pipeline_of(lane)) continue;
+    ++others;
+    records += other.traffic.rate;
+    bytes += other.traffic.rate * other.traffic.size;
+  }
+  return lane.traffic.rate * others >= well_above * records ||
+         lane.traffic.rate * lane.traffic.size * others >= well_above * bytes;
+}
+
 std::string hot_partition(const Scenario& scenario, const Ideal& ideal, int resource) {
   if (ideal.demand.resources[resource].part > Part::producer_buffer) return "";
   std::map<int, double> by_lane;
@@ -111,7 +128,8 @@ std::string hot_partition(const Scenario& scenario, const Ideal& ideal, int reso
     if (charge.resource == resource) by_lane[charge.lane] += charge.seconds * ideal.state.rates[charge.lane];
   }
   for (const auto& [lane, share] : by_lane) {
-    if (share >= nearly_all * ideal.usage[resource]) return name_of(scenario, ideal.layout.lanes[lane]);
+    if (share >= nearly_all * ideal.usage[resource] && stands_out(ideal.layout, ideal.layout.lanes[lane]))
+      return name_of(scenario, ideal.layout.lanes[lane]);
   }
   return "";
 }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 #include <span>
+#include <tuple>
 
 #include "testbed/plan/search/tuner.hpp"
 
@@ -23,6 +25,9 @@ constexpr std::int64_t most_requests_for_a_list = 4'000'000;
 constexpr std::int64_t requests_for_a_start = 10'000;
 constexpr std::size_t least_of_a_list = 8;
 constexpr std::size_t side_by_side = 2;
+
+// As miss() counts: one expectation alone, by up to about a third.
+constexpr double narrow_miss = 1.15;
 
 bool is_unseen(const Knob& knob) { return !knob.is_estimated(); }
 
@@ -49,22 +54,53 @@ class Search {
     }
     if (!best_ && exhaustive) passes(strongest);
     if (best_) return {true, *best_, seeds_.front(), strongest, exhaustive};
-    return {false, closest_.value_or(space_.as_is()), closest_seed_.value_or(seeds_.front()), strongest, exhaustive};
+    if (!closest_) return {false, space_.as_is(), seeds_.front(), strongest, exhaustive};
+    return {false,      closest_->choice,        closest_->seed,           strongest,
+            exhaustive, closest_->failure.moves, sacrificed_for(*closest_)};
   }
 
   void add_seed(std::uint64_t seed) { seeds_.push_back(seed); }
 
  private:
+  struct Attempt {
+    Choice choice;
+    std::uint64_t seed = 0;
+    Failure failure;
+  };
+
+  // What it has cost, at the least, to meet all that `closest` misses. Empty if no like run has met that.
+  [[nodiscard]] std::vector<Verdict> sacrificed_for(const Attempt& closest) const {
+    const auto metric = [](const Verdict& verdict) { return verdict.expectation.metric; };
+    const auto wanted = unmet(
+        goal_,
+        trials_.result_of(with_moves(with_seed(space_.source(closest.choice), closest.seed), closest.failure.moves)));
+    if (wanted.empty()) return {};
+    std::vector<Verdict> least;
+    for (const auto& [choice, seed, moves] : failed_) {
+      if (seed != closest.seed || moves != closest.failure.moves) continue;
+      const auto source = with_moves(with_seed(space_.source(choice), seed), moves);
+      auto missed = unmet(goal_, trials_.result_of(source));
+      if (missed.empty() || !doubts(goal_, source, trials_.result_of(source)).empty()) continue;
+      if (std::ranges::find_first_of(missed, wanted, {}, metric, metric) != missed.end()) continue;
+      if (least.empty() || miss(missed) < miss(least)) least = std::move(missed);
+    }
+    return least;
+  }
+
   double miss_of(const Choice& choice) {
     if (!space_.admits(choice)) return std::numeric_limits<double>::infinity();
     // The latest seed has already proved the hardest once.
     for (auto seed = seeds_.rbegin(); seed != seeds_.rend(); ++seed) {
-      const auto source = with_seed(space_.source(choice), *seed);
-      const double missed = miss(shortfalls(goal_, source, trials_.result_of(source)));
+      const Failure failure = failure_of(goal_, with_seed(space_.source(choice), *seed), trials_);
+      const double missed = miss(failure.shortfalls);
       if (missed == 0) continue;
+      failed_.emplace(choice, *seed, failure.moves);
       // Of two that are as close, the one that carries more shows what the real limit is.
-      if (missed < closest_miss_ || (missed == closest_miss_ && space_.limits(choice) > space_.limits(*closest_)))
-        std::tie(closest_, closest_seed_, closest_miss_) = std::tuple{choice, *seed, missed};
+      if (missed < closest_miss_ ||
+          (missed == closest_miss_ && space_.limits(choice) > space_.limits(closest_->choice))) {
+        closest_ = Attempt{choice, *seed, failure};
+        closest_miss_ = missed;
+      }
       return missed;
     }
     if (!best_ || space_.cost(choice) < space_.cost(*best_)) best_ = choice;
@@ -166,10 +202,14 @@ class Search {
 
   bool can_do_with(int index, int notch) {
     const Choice choice = best_effort(index, notch);
-    if (passes(choice)) return true;
+    const double missed = miss_of(choice);
+    if (missed == 0) return true;
     for (int later = index + 1; later < space_.size(); ++later) {
-      if (space_.knob(later).effect != Effect::peaked) continue;
-      for (int other = space_.knob(later).last(); other >= 0; --other) {
+      const Knob& knob = space_.knob(later);
+      // What makes no difference to the estimate can still decide a narrow miss.
+      const bool try_ends = missed < narrow_miss && !knob.is_priced();
+      for (int other = knob.last(); other >= 0; --other) {
+        if (knob.effect != Effect::peaked && !(try_ends && (other == 0 || other == knob.last()))) continue;
         if (has_hope(with(choice, later, other)) && passes(with(choice, later, other))) return true;
       }
     }
@@ -228,8 +268,8 @@ class Search {
   std::vector<std::uint64_t> seeds_;
   std::vector<double> needs_;
   std::optional<Choice> best_;
-  std::optional<Choice> closest_;
-  std::optional<std::uint64_t> closest_seed_;
+  std::set<std::tuple<Choice, std::uint64_t, Moves>> failed_;
+  std::optional<Attempt> closest_;
   double closest_miss_ = 0;
 };
 
@@ -246,9 +286,8 @@ Found search(Space& space, Trials& trials, const Goal& goal, const std::vector<s
     sources.reserve(seeds.size());
     for (const std::uint64_t seed : seeds) sources.push_back(with_seed(space.source(found.choice), seed));
     trials.prepare(sources);
-    const auto refuting = std::ranges::find_if(sources, [&](const ScenarioSource& source) {
-      return !shortfalls(goal, source, trials.result_of(source)).empty();
-    });
+    const auto refuting = std::ranges::find_if(
+        sources, [&](const ScenarioSource& source) { return !failure_of(goal, source, trials).shortfalls.empty(); });
     if (refuting == sources.end()) return found;
     search.add_seed(seeds[refuting - sources.begin()]);
   }

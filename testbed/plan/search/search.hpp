@@ -1,6 +1,6 @@
 #pragma once
 
-#include "testbed/plan/search/goal.hpp"
+#include "testbed/plan/search/placement.hpp"
 #include "testbed/plan/search/space.hpp"
 #include "testbed/plan/search/trials.hpp"
 
@@ -8,10 +8,12 @@ namespace mirrorlab::plan {
 
 struct Found {
   bool feasible = false;
-  Choice choice;            // If it is not, the one that came closest.
-  std::uint64_t seed = 0;   // The first, or one on which it fails.
-  Choice strongest;         // By the estimate.
-  bool exhaustive = false;  // Every cheaper choice was simulated, or is far too weak by the estimate.
+  Choice choice;                    // If it is not, the one that came closest.
+  std::uint64_t seed = 0;           // The first, or one on which it fails.
+  Choice strongest;                 // By the estimate.
+  bool exhaustive = false;          // Every cheaper choice was simulated, or is far too weak by the estimate.
+  Moves moves;                      // With which it fails.
+  std::vector<Verdict> sacrificed;  // What another choice misses, which has none of this one's shortfalls.
 };
 
 // The cheapest choice that meets the goal on every seed.
