@@ -6,6 +6,7 @@ option(MIRRORLAB_PYTHON "Build the Python package" OFF)
 include(CTest)
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/precompiled.cmake)
 include(cmake/folder.cmake)
 
 # Each folder may use only those above it.

@@ -14,7 +14,8 @@ if(CCACHE)
 endif()
 
 option(MIRRORLAB_WERROR "Treat compiler warnings as errors" OFF)
-# Designated initialisers leave members at their defaults on purpose. Fused multiply-add would make results depend on
-# the processor. GCC 12's -Wrestrict misfires on std::string.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-semantic-interposition
+# Fused multiply-add would make results depend on the processor.
+set(mirrorlab_code_flags -ffp-contract=off -fno-semantic-interposition -pthread)
+# Designated initialisers leave members at their defaults on purpose. GCC 12's -Wrestrict misfires on std::string.
+add_compile_options(${mirrorlab_code_flags} -Wall -Wextra -Wno-missing-field-initializers
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${MIRRORLAB_WERROR}>:-Werror>)
