@@ -40,7 +40,7 @@ Status dispatch(Words words, bool json) {
   const auto first = std::ranges::find_if(words, [](const auto& word) { return word != "--json"; });
   if (first == words.end())
     throw usage_error("no command is given", "try mirrorlab run broker-crash, or mirrorlab --help");
-  const auto name = *first;
+  const auto name = std::move(*first);
   words.erase(first);
 
   if (name == "--help" || name == "-h" || name == "help") {
