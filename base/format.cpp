@@ -41,7 +41,7 @@ std::string format_rate(BytesPerSecond rate) { return format_bytes(rate) + "/s";
 std::string format_count(std::int64_t count) {
   auto digits = std::to_string(count);
   const std::size_t sign = count < 0 ? 1 : 0;
-  for (auto end = digits.size(); end > sign + 3; end -= 3) digits.insert(end - 3, ",");
+  for (auto end = digits.size(); end > sign + 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;
 }
 
