@@ -10,6 +10,8 @@ constexpr Duration shortest_watch = 10s;
 constexpr double steepest_fit = 1.5;
 // A record or two on their way are no trend, even where none has come before.
 constexpr Count smallest_tooth = 2;
+constexpr Duration longest_transit = 2s;
+constexpr double plain_deficit = 0.05;
 
 }  // namespace
 
@@ -45,7 +47,16 @@ void LagTrend::moved(Instant now, Count from, Count to) {
   fell_at_ = now;
 }
 
-void LagTrend::sample(Instant now, Count lag) { fit_.add(to_seconds(now), static_cast<double>(lag)); }
+void LagTrend::sample(Instant now, Count lag) {
+  fit_.add(to_seconds(now), static_cast<double>(lag));
+  lowest_ = std::min(lowest_.value_or(lag), lag);
+}
+
+bool LagTrend::stays_behind() const {
+  const Count lowest = lowest_.value_or(0);
+  return lowest > std::max(tooth_, smallest_tooth) &&
+         static_cast<double>(lowest) > arrivals() * to_seconds(longest_transit);
+}
 
 double LagTrend::arrivals() const {
   return arrived_ > 0 ? static_cast<double>(arrived_) / to_seconds(window_.length()) : 0;
@@ -54,6 +65,8 @@ double LagTrend::arrivals() const {
 double LagTrend::lasting_growth() const {
   const double length = to_seconds(window_.length());
   if (slope() * length > steepest_fit * static_cast<double>(std::max(tooth_, smallest_tooth))) return slope();
+  // Teeth excuse a slope only where they bring the lag down to about what is on its way.
+  if (stays_behind() && slope() >= plain_deficit * arrivals()) return slope();
   // A small deficit hides among large teeth, but it lifts their troughs. That shows if each half has whole teeth.
   if (!troughs_[0] || !troughs_[1] || longest_rise_ > window_.length() / 4) return 0;
   const Count lift = *troughs_[1] - *troughs_[0];

@@ -60,8 +60,11 @@ class LagTrend {
   [[nodiscard]] bool grew_after(Instant fault_ended) const;
 
  private:
+  [[nodiscard]] bool stays_behind() const;
+
   Window window_;
   LineFit fit_;
+  std::optional<Count> lowest_;
   Count arrived_ = 0;
   Count largest_arrival_ = 0;
   Count peak_ = 0;

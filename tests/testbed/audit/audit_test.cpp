@@ -195,6 +195,19 @@ TEST(Trend, ATwoPercentDeficitIsSeenEvenUnderLargeTeeth) {
   }
 }
 
+TEST(Trend, AFewHugeTeethDoNotHideALargeDeficit) {
+  int rising = 0;
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    const Flow flow{
+        .duration = 40s, .linger = 8s, .allowed = [](int, double time) { return 500 * time; }, .seed = seed};
+    const auto total = flow.run().total;
+    if (total.lag_growth < 0.05 * total.arrivals) continue;
+    ++rising;
+    EXPECT_FALSE(total.lag_is_steady) << "seed " << seed;
+  }
+  EXPECT_GT(rising, 8);
+}
+
 TEST(Trend, HalfAPercentIsTolerated) {
   EXPECT_TRUE((Flow{.allowed = [](int, double time) { return 995 * time; }}).run().total.lag_is_steady);
 }
