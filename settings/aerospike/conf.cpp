@@ -19,7 +19,7 @@ constexpr std::size_t most_problems = 1000;
 
 // The path of the block that this line opens, if it opens one.
 std::optional<std::string> block_opened_by(const Key& key, const std::string& word, Version version) {
-  const auto path = key.block.empty() ? std::string(key.name) : fmt::format("{}/{}", key.block, key.name);
+  auto path = key.block.empty() ? std::string(key.name) : fmt::format("{}/{}", key.block, key.name);
   if (key.form == Form::block || key.form == Form::named_block) return path;
   if (key.name == "storage-engine" && (word != "memory" || version >= memory_has_a_block)) {
     return path + (word == "memory" || word == "pmem" ? " " + word : " device");

@@ -32,7 +32,7 @@ bool is_in_milliseconds(const Key& key) {
 
 // The same amount as Aerospike spells it, for one written with a unit that it does not know.
 std::optional<std::string> respelt(const Key& key, const std::string& word) {
-  const auto digits = word.substr(0, word.find_first_not_of("0123456789"));
+  auto digits = word.substr(0, word.find_first_not_of("0123456789"));
   const auto unit = lowercase(word.substr(digits.size()));
   if (digits.empty() || digits.size() > 12) return std::nullopt;
   if (is_in_milliseconds(key) && unit == "ms") return digits;

@@ -85,7 +85,7 @@ std::string contents_of(const Path& path) {
 std::optional<Path> find_program(const std::string& name) {
   const char* path = std::getenv("PATH");
   for (const auto& folder : split(std::string(path != nullptr ? path : "/usr/bin:/bin") + ":/usr/sbin:/sbin", ':')) {
-    const Path program = Path(folder) / name;
+    Path program = Path(folder) / name;
     if (program.is_absolute() && access(program.c_str(), X_OK) == 0) return program;
   }
   return std::nullopt;

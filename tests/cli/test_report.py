@@ -9,9 +9,9 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert('&amp;\")"
-OWN_TAGS = set(
+OWN_TAGS = (
     "html head meta title style body h1 h2 p pre ul li div table tbody tr th td dl dt dd details summary figure "
-    "figcaption b span i svg g rect path text".split()
+    "figcaption b span i svg g rect path text"
 )
 
 
@@ -119,7 +119,7 @@ def test_markup_in_names_stays_text_in_a_browser(mirrorlab):
     save_as_live(mirrorlab, scenario, rename_topic)
     report(mirrorlab, "compare", scenario, "--live", "live.json", "--seeds", "1")
     page = in_chromium("out.html")
-    assert {tag for tag, _ in page.elements} <= OWN_TAGS
+    assert {tag for tag, _ in page.elements} <= set(OWN_TAGS.split())
     assert not [name for _, attributes in page.elements for name in attributes if name in {"src", "href", "onerror"}]
     assert page.texts_of("h1") == [f"Mirrorlab: {scenario}, on real Kafka"]
     assert MARKUP in page.texts_of("p")

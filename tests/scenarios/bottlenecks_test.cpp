@@ -39,7 +39,7 @@ TEST(Bottleneck, TheKernelsCapOnABuffer) {
 }
 
 TEST(Bottleneck, TheLinksWindow) {
-  expect_limit(wide_open + Overrides{"wan.max_window=70kB"}, "socket_window", 0.07 / 0.07);
+  expect_limit(wide_open + Overrides{"wan.max_window=70kB"}, "socket_window", 1);  // 70 kB in 70 ms.
 }
 
 // A batch holds 16 records.

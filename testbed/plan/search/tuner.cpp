@@ -103,7 +103,7 @@ Choice Tuner::simplest(const Choice& choice, const std::vector<double>& loads) {
     const Knob& knob = space_.knob(index);
     if (!knob.is_priced() && knob.is_estimated() && choice[index] != knob.as_is) changed.push_back(index);
   }
-  const auto undo = [&](auto first, auto last) {
+  const auto undo = [&](auto first, const auto& last) {
     Choice fewer = choice;
     for (; first != last; ++first) {
       if (Choice undone = with(fewer, *first, space_.as_is()[*first]); carries(undone, loads))
