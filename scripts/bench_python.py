@@ -44,7 +44,8 @@ def speed_up() -> float:
     def sweep_on(jobs: int) -> float:
         return seconds_for(lambda: ml.sweep(scenario, {"dr.tasks": [1, 2, 4, 8]}, seeds=4, jobs=jobs, progress=False))
 
-    pairs = [(sweep_on(1), sweep_on(2)) for _ in range(3)]
+    # A virtual machine's speed wanders by more than the margin, so a few pairs are not enough.
+    pairs = [(sweep_on(1), sweep_on(2)) for _ in range(9)]
     for one, two in pairs:
         print(f"16 runs of broker-crash: {one:.2f} s on one job, {two:.2f} s on two: {one / two:.2f}x")
     return statistics.median(one / two for one, two in pairs)
