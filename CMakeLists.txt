@@ -49,6 +49,11 @@ add_dependencies(mirrorlab mirrorlab-engine)  # Started, never linked: only the 
 add_dependencies(mirrorlab mirrorlab-subscription)
 mirrorlab_tests(scenarios)
 
+# These put words together for a few milliseconds a command. Optimising them would only lengthen every build.
+foreach(library IN ITEMS ml_testbed_explain ml_testbed_budget ml_testbed_report ml_testbed_check ml_cli)
+  target_compile_options(${library} PRIVATE -O0)
+endforeach()
+
 if(MIRRORLAB_PYTHON)
   include(cmake/python.cmake)
 endif()

@@ -9,5 +9,3 @@ foreach(file IN LISTS rule_files)
 endforeach()
 configure_file(testbed/check/rules.cpp.in generated/rules.cpp @ONLY)
 target_sources(ml_testbed_check PRIVATE ${PROJECT_BINARY_DIR}/generated/rules.cpp)
-# Each runs once, for microseconds: optimising them would cost more than it could ever save.
-set_source_files_properties(${rule_files} PROPERTIES COMPILE_OPTIONS -O0)
