@@ -74,6 +74,11 @@ class RunPage {
   void add_pipeline(const Pipeline& pipeline) {
     page_.heading(fmt::format("Pipeline {} ({})", pipeline.name, kind_of(pipeline)));
     page_.charts(charts_.of_pipeline(pipeline.name));
+    if (const auto more = charts_.of_its_kind(pipeline.name); !more.empty()) {
+      page_.begin_fold(counted(std::ssize(more), "more chart"));
+      page_.charts(more);
+      page_.end_fold();
+    }
     const Value* bottleneck = find_field(result_.metrics, pipeline.name + ".bottleneck");
     const auto* cause = bottleneck != nullptr ? std::get_if<std::string>(bottleneck) : nullptr;
     page_.heading(

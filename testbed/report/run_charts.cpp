@@ -75,6 +75,11 @@ std::vector<Chart> RunCharts::of_pipeline(const std::string& name) const {
   add(charts, name + ".throughput", "Throughput", MetricUnit::bytes_per_second);
   add(charts, name + ".latency", "Mean latency of the records that arrived", MetricUnit::seconds);
   add(charts, name + ".rpo", "RPO: the age of the oldest waiting record", MetricUnit::seconds);
+  return charts;
+}
+
+std::vector<Chart> RunCharts::of_its_kind(const std::string& name) const {
+  std::vector<Chart> charts;
   for (const Series& series : result_.timeline) {
     const auto dot = series.name.rfind('.');
     const auto own = series.name.substr(dot + 1);

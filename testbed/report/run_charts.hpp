@@ -13,8 +13,10 @@ class RunCharts {
  public:
   RunCharts(const Result& result, const Result* simulated);
 
-  // Lag, throughput, latency and RPO, then the series that its kind adds.
+  // Lag, throughput, latency and RPO.
   [[nodiscard]] std::vector<Chart> of_pipeline(const std::string& name) const;
+  // The series that a pipeline has beside those.
+  [[nodiscard]] std::vector<Chart> of_its_kind(const std::string& name) const;
   [[nodiscard]] std::vector<Chart> of_tasks(const Table& tasks) const;
   [[nodiscard]] std::vector<Chart> of_cluster(const std::string& name) const;
 
