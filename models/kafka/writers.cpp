@@ -20,8 +20,7 @@ class Writers::Feed {
         written_(broker.host().gate, [this] { append(); }) {}
 
   // Takes what waits, up to a limit: a writer that has been held up catches up in steps, as a real one does.
-  void take(Queue& queue) {
-    constexpr Bytes most_a_partition = 1 * MiB;
+  void take(Queue& queue, Bytes most_a_partition) {
     if (sent_) return;
     Bytes taken = 0;
     auto records = queue.waiting.begin();
@@ -103,7 +102,11 @@ class Writers::Feed {
   sim::Timer written_;
 };
 
-Writers::Writers(Cluster& cluster) : cluster_(cluster), queues_(cluster.partitions().size()) {
+// A coarse tick stands for several deliveries, and must not cap the load.
+Writers::Writers(Cluster& cluster, Duration tick)
+    : cluster_(cluster),
+      most_a_partition_(std::max<Bytes>(MiB, MiB * (tick / 1ms) / 10)),
+      queues_(cluster.partitions().size()) {
   HostSpec many_machines;
   many_machines.nic = cluster.spec().host.nic * cluster.spec().brokers;
   sim::Host& host = cluster.world().add_host(cluster.spec().site, many_machines);
@@ -164,7 +167,8 @@ void Writers::flush() {
     settle(queue);
     if (queue.waiting.empty()) continue;
     longest_wait_ = std::max(longest_wait_, cluster_.world().now() - queue.waiting.front().first_stamp);
-    if (const Replica* leader = writable_leader(*queue.partition)) feeds_[leader->broker().index()]->take(queue);
+    if (const Replica* leader = writable_leader(*queue.partition))
+      feeds_[leader->broker().index()]->take(queue, most_a_partition_);
   }
   for (const auto& feed : feeds_) feed->send();
 }

@@ -11,7 +11,8 @@ namespace mirrorlab::kafka {
 // each leader at once and never give up. Their bytes still cross each broker's NIC, cores and disk.
 class Writers {
  public:
-  explicit Writers(Cluster& cluster);
+  // flush() is called once a `tick`.
+  explicit Writers(Cluster& cluster, Duration tick = 10ms);
   ~Writers();
 
   void preload(Partition& partition, Records records);
@@ -43,6 +44,7 @@ class Writers {
   static void settle(Queue& queue);
 
   Cluster& cluster_;
+  Bytes most_a_partition_;                    // In one delivery.
   std::vector<Queue> queues_;                 // By partition.
   std::vector<std::unique_ptr<Feed>> feeds_;  // By broker.
   Duration longest_wait_{};

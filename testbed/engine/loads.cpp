@@ -13,7 +13,7 @@ Loads::Loads(Testbed& bed) : bed_(bed), writers_(bed.clusters.size()), timer_(be
   for (const Load& load : bed.scenario.loads) {
     arrivals_.emplace_back(load, bed.world.random.fork("load " + load.name));
     if (!load.pipeline && !writers_[load.cluster])
-      writers_[load.cluster] = std::make_unique<kafka::Writers>(*bed.clusters[load.cluster]);
+      writers_[load.cluster] = std::make_unique<kafka::Writers>(*bed.clusters[load.cluster], bed.scenario.tick);
   }
   preload();
   // Faults come at round times. Ticks that did too would never have a request under way when one strikes.

@@ -24,6 +24,11 @@ TEST(Load, IsSpreadByWeightOrSkew) {
   EXPECT_THAT(produced_by_task({"traffic.keys=1"}), testing::UnorderedElementsAre(6000, 0, 0));
 }
 
+TEST(Load, IsNotCappedByACoarseTick) {
+  const auto result = mirror({"tick=100 ms", "duration=10 s", "drain=0 s", "traffic.rate=20 MB/s"});
+  EXPECT_NEAR(number(result, "dr.offered"), 20e6, 0.5e6);
+}
+
 TEST(Load, FollowsItsSteps) {
   const Result result = mirror({"traffic.steps=[{at: 10 s, rate: 0 records/s}, {at: 40 s, rate: 300 records/s}]"});
   EXPECT_EQ(number(result, "dr.delivered"), 10 * 100 + 20 * 300);
