@@ -10,7 +10,7 @@ namespace {
 
 constexpr Duration shortest_outage = 10ms;
 constexpr Duration longest_outage = 24h * 7;
-constexpr std::int64_t most_seeds = 1000;
+constexpr std::int64_t most_budget_seeds = 1000;
 
 Location place_of(const std::string& option) { return {"--" + option}; }
 
@@ -39,7 +39,7 @@ budget::Question question_of(const Arguments& arguments) {
   budget::Question question{.survive = outage_length(arguments, "survive")};
   question.limit = outage_length(arguments, "limit").value_or(question.limit);
   if (const auto text = arguments.value("seeds")) {
-    question.seeds = static_cast<int>(parse_whole(*text, place_of("seeds"), 1, most_seeds));
+    question.seeds = static_cast<int>(parse_whole(*text, place_of("seeds"), 1, most_budget_seeds));
   }
   return question;
 }
@@ -91,7 +91,7 @@ budget::Answer search_with_progress(const budget::Subject& subject, const budget
   return budget::find_budget(subject, question, [&](double share) { bar.show(share, "trying outages"); });
 }
 
-Status run(const Arguments& arguments) {
+Status run_budget(const Arguments& arguments) {
   const auto question = question_of(arguments);
   const auto subject = subject_of(arguments);
   const auto answer = search_with_progress(subject, question);
@@ -121,7 +121,7 @@ Command budget_command() {
                       {"seeds", "N", "How many seeds to try; the worst counts (default 5)"},
                       {"limit", "TIME", "The longest outage to try (default 10 min)"}},
           .example = "mirrorlab budget kafkaproducer.properties --client java-3.9 --survive 90s",
-          .run = run};
+          .run = run_budget};
 }
 
 }  // namespace mirrorlab::cli

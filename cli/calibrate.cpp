@@ -81,7 +81,7 @@ calibrate::Measurements from_live_runs(const Arguments& arguments) {
   return measurements;
 }
 
-Status run(const Arguments& arguments) {
+Status run_calibrate(const Arguments& arguments) {
   const std::string path = preset_path(arguments);
   const auto calibration =
       calibrate::fit(arguments.operands.empty() ? from_live_runs(arguments) : from_table(arguments));
@@ -109,7 +109,7 @@ Command calibrate_command() {
                       {"kafka-home", "DIR", "An unpacked Apache Kafka to run, in place of the one fetched with Maven"},
                       {"logs", "DIR", "Keep the logs and config files of the live runs here"}},
           .example = "mirrorlab calibrate measurements.csv --out costs.yaml",
-          .run = run};
+          .run = run_calibrate};
 }
 
 }  // namespace mirrorlab::cli

@@ -59,7 +59,7 @@ check::Report report_on(const Arguments& arguments) {
   return report;
 }
 
-Status run(const Arguments& arguments) {
+Status run_check(const Arguments& arguments) {
   const auto format = format_of(arguments);
   const auto report = report_on(arguments);
   for (const auto& error : report.unreadable) print_error(error, "bad input", false);
@@ -99,7 +99,7 @@ Command check_command() {
                   {"strict", "", "Exit 1 on a warning too"},
                   {.name = "ignore", .value = "CODE", .meaning = "Silence a rule; may be repeated", .repeats = true}},
       .example = "mirrorlab check mm2.properties source=east.properties target=west.properties --kafka 3.9",
-      .run = run};
+      .run = run_check};
 }
 
 }  // namespace mirrorlab::cli

@@ -17,13 +17,13 @@
 namespace mirrorlab::cli {
 namespace {
 
-constexpr int most_seeds = 1000;
+constexpr int most_compared_seeds = 1000;
 
 int read_seeds(const Arguments& arguments) {
   const auto text = arguments.value("seeds").value_or("5");
   const auto seeds = parse_integer(text).value_or(0);
-  if (seeds >= 1 && seeds <= most_seeds) return static_cast<int>(seeds);
-  throw usage_error(fmt::format("--seeds is '{}', not a whole number from 1 to {}", text, most_seeds),
+  if (seeds >= 1 && seeds <= most_compared_seeds) return static_cast<int>(seeds);
+  throw usage_error(fmt::format("--seeds is '{}', not a whole number from 1 to {}", text, most_compared_seeds),
                     "for example: --seeds 10");
 }
 

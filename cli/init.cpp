@@ -52,7 +52,7 @@ init::Draft write_with_progress(const init::Request& request) {
   return init::write_scenario(request, [&](double share) { bar.show(share, "sampling the cluster"); });
 }
 
-Status run(const Arguments& arguments) {
+Status run_init(const Arguments& arguments) {
   const auto draft = write_with_progress(request_of(arguments));
   print_warnings(draft.warnings);
   print_answer(arguments.has("json"), init::to_json(draft), draft.written.empty() ? draft.text : summary(draft));
@@ -79,7 +79,7 @@ Command init_command() {
                   {"sample", "TIME", "How long to watch its rates (default 10 s)"},
                   {"timeout", "TIME", "How long to wait for each of its answers (default 15 s)"}},
       .example = "mirrorlab init mm2.properties source=server.properties topics.csv",
-      .run = run};
+      .run = run_init};
 }
 
 }  // namespace mirrorlab::cli

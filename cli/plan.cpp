@@ -13,7 +13,7 @@
 namespace mirrorlab::cli {
 namespace {
 
-constexpr std::int64_t most_seeds = 100;
+constexpr std::int64_t most_plan_seeds = 100;
 constexpr double most_headroom = 100;
 
 double headroom_of(const Arguments& arguments) {
@@ -31,8 +31,8 @@ double headroom_of(const Arguments& arguments) {
   return share;
 }
 
-void refuse(const Arguments& arguments, const std::vector<std::string>& options, const std::string& why,
-            const std::string& fix) {
+void refuse_options(const Arguments& arguments, const std::vector<std::string>& options, const std::string& why,
+                    const std::string& fix) {
   for (const auto& option : options) {
     if (arguments.has(option)) throw usage_error("--" + option + why, fix);
   }
@@ -54,8 +54,8 @@ std::optional<std::string> diff_file_of(const Arguments& arguments) {
 }
 
 Status estimate(const Arguments& arguments) {
-  refuse(arguments, {"vary", "seeds", "diff", "report"}, " is for a search, and --estimate makes none",
-         "leave one of them out");
+  refuse_options(arguments, {"vary", "seeds", "diff", "report"}, " is for a search, and --estimate makes none",
+                 "leave one of them out");
   const Duration outage = parse_duration(arguments.value("outage").value_or("0"), {"--outage"});
   auto source = open_with_options(arguments.operands.front(), arguments);
   read_scenario(source);
@@ -71,12 +71,13 @@ plan::Plan search_with_progress(const ScenarioSource& source, const plan::Questi
   return plan::find_plan(source, question, [&](double share, const std::string& note) { bar.show(share, note); });
 }
 
-Status run(const Arguments& arguments) {
+Status run_plan(const Arguments& arguments) {
   if (arguments.has("estimate")) return estimate(arguments);
-  refuse(arguments, {"outage"}, " is for --estimate", "add --estimate, or put the outage in the scenario's faults");
+  refuse_options(arguments, {"outage"}, " is for --estimate",
+                 "add --estimate, or put the outage in the scenario's faults");
   plan::Question question{.vary = arguments.values("vary"), .headroom = headroom_of(arguments)};
   if (const auto text = arguments.value("seeds"))
-    question.seeds = static_cast<int>(parse_whole(*text, {"--seeds"}, 1, most_seeds));
+    question.seeds = static_cast<int>(parse_whole(*text, {"--seeds"}, 1, most_plan_seeds));
   const auto report_file = read_report_option(arguments);
   const auto diff_file = diff_file_of(arguments);
 
@@ -106,7 +107,7 @@ Command plan_command() {
                       {"estimate", "", "Search for nothing: estimate the scenario as it stands, by arithmetic alone"},
                       {"outage", "TIME", "With --estimate: the time to catch up after an outage this long"}},
           .example = "mirrorlab plan orders.yaml --vary dr.tasks=1..24 --vary dr.workers=1..4 --headroom 30%",
-          .run = run};
+          .run = run_plan};
 }
 
 }  // namespace mirrorlab::cli

@@ -55,7 +55,7 @@ std::string whereabouts(const sweep::Sweep& sweep, const std::optional<std::stri
   return "\n" + page.text();
 }
 
-Status run(const Arguments& arguments) {
+Status run_sweep(const Arguments& arguments) {
   auto points = points_of(arguments);
   const auto seeds = count_of(arguments, "seeds", 1, sweep::most_runs);
   const auto jobs = count_of(arguments, "jobs", sweep::usable_cores(), sweep::most_jobs);
@@ -89,7 +89,7 @@ Command sweep_command() {
                       {"timeout", "TIME", "Give up a run after this much wall time; its row says so"},
                       {"out", "FILE.csv", "Save rows here as they finish, and resume from those already there"}},
           .example = "mirrorlab sweep broker-crash --vary dr.tasks=1,2,4 --seeds 5 --out tasks.csv",
-          .run = run};
+          .run = run_sweep};
 }
 
 }  // namespace mirrorlab::cli

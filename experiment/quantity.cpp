@@ -15,29 +15,29 @@
 namespace mirrorlab {
 namespace {
 
-struct Unit {
+struct Scale {
   std::string_view spellings;
   double factor;
 };
 
 constexpr std::array time_units{
-    Unit{"ns", 1e-9},
-    Unit{"us \u00b5s \u03bcs", 1e-6},
-    Unit{"ms", 1e-3},
-    Unit{"s sec second seconds", 1},
-    Unit{"min minute minutes", 60},
-    Unit{"h hour hours", 3600},
-    Unit{"d day days", 86400},
+    Scale{"ns", 1e-9},
+    Scale{"us \u00b5s \u03bcs", 1e-6},
+    Scale{"ms", 1e-3},
+    Scale{"s sec second seconds", 1},
+    Scale{"min minute minutes", 60},
+    Scale{"h hour hours", 3600},
+    Scale{"d day days", 86400},
 };
 constexpr std::array size_units{
-    Unit{"B byte bytes", 1}, Unit{"kB", 1e3},     Unit{"MB", 1e6},     Unit{"GB", 1e9},     Unit{"TB", 1e12},
-    Unit{"KiB", 0x1p10},     Unit{"MiB", 0x1p20}, Unit{"GiB", 0x1p30}, Unit{"TiB", 0x1p40},
+    Scale{"B byte bytes", 1}, Scale{"kB", 1e3},     Scale{"MB", 1e6},     Scale{"GB", 1e9},     Scale{"TB", 1e12},
+    Scale{"KiB", 0x1p10},     Scale{"MiB", 0x1p20}, Scale{"GiB", 0x1p30}, Scale{"TiB", 0x1p40},
 };
 constexpr std::array bit_units{
-    Unit{"bit bps", 0.125},   Unit{"kbit kbps Kbit Kbps", 125}, Unit{"Mbit Mbps", 125e3},
-    Unit{"Gbit Gbps", 125e6}, Unit{"Tbit Tbps", 125e9},
+    Scale{"bit bps", 0.125},   Scale{"kbit kbps Kbit Kbps", 125}, Scale{"Mbit Mbps", 125e3},
+    Scale{"Gbit Gbps", 125e6}, Scale{"Tbit Tbps", 125e9},
 };
-constexpr std::array record_units{Unit{"records record", 1}};
+constexpr std::array record_units{Scale{"records record", 1}};
 
 // What a value has to be, for messages.
 struct Dimension {
@@ -56,7 +56,7 @@ constexpr Dimension a_number{"a number", "write a plain number, as in 2 or 1.5"}
 constexpr double most_seconds = 3650 * 86400.0;
 constexpr double most_data = 1e15;
 
-std::optional<double> factor_of(std::string_view name, std::span<const Unit> units) {
+std::optional<double> factor_of(std::string_view name, std::span<const Scale> units) {
   for (const auto& unit : units) {
     for (const auto& spelling : split(unit.spellings, ' ')) {
       if (spelling == name) return unit.factor;
@@ -118,7 +118,7 @@ class Measure {
 };
 
 // What "MB/s" or "records/min" is worth, in `units` a second.
-std::optional<double> factor_per_second(std::string_view name, std::span<const Unit> units) {
+std::optional<double> factor_per_second(std::string_view name, std::span<const Scale> units) {
   if (name.ends_with("bps")) return factor_of(name, units);
   const auto parts = split(name, '/');
   if (parts.size() != 2 || parts[0].ends_with("bps")) return std::nullopt;

@@ -11,7 +11,7 @@ namespace {
 
 using enum CostOrigin;
 
-constexpr auto catalogue = std::to_array<NamedSparkCost>({
+constexpr auto spark_catalogue = std::to_array<NamedSparkCost>({
     {"job", &SparkCosts::job, "13 ms", measured, "The driver, to start and to end each job"},
     {"task", &SparkCosts::task, "1.2 ms", measured, "A slot, to start and to end each task"},
     {"consumer_start", &SparkCosts::consumer_start, "10 ms", assumed, "A task that finds no cached Kafka consumer"},
@@ -44,11 +44,11 @@ void NamedSparkCost::set(SparkCosts& costs, std::string_view quantity, const Loc
   costs.*std::get<double SparkCosts::*>(member) = factor;
 }
 
-std::span<const NamedSparkCost> named_spark_costs() { return catalogue; }
+std::span<const NamedSparkCost> named_spark_costs() { return spark_catalogue; }
 
 SparkCosts default_spark_costs() {
   SparkCosts costs;
-  for (const auto& cost : catalogue) cost.set(costs, cost.default_value, {});
+  for (const auto& cost : spark_catalogue) cost.set(costs, cost.default_value, {});
   return costs;
 }
 

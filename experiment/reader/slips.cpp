@@ -11,14 +11,14 @@
 namespace mirrorlab::reader {
 namespace {
 
-using Place = std::pair<int, int>;  // A cluster and a topic.
+using TopicPlace = std::pair<int, int>;  // A cluster and a topic.
 
 // How records move between topics.
 struct Traffic {
-  std::set<Place> loaded;    // Directly.
-  std::set<Place> captured;  // Through a cdc pipeline.
-  std::set<Place> reached;   // In any way, mirrors included.
-  std::set<Place> copied;
+  std::set<TopicPlace> loaded;    // Directly.
+  std::set<TopicPlace> captured;  // Through a cdc pipeline.
+  std::set<TopicPlace> reached;   // In any way, mirrors included.
+  std::set<TopicPlace> copied;
   std::set<int> mirrored_clusters;
 };
 
@@ -54,7 +54,7 @@ class TopicWarnings {
  public:
   explicit TopicWarnings(Reading& reading) : reading_(reading) {}
 
-  void add(Place place, const std::string& complaint) {
+  void add(TopicPlace place, const std::string& complaint) {
     auto& group = groups_[{place.first, complaint}];
     const auto& cluster = reading_.scenario.clusters[place.first];
     if (group.topics.empty()) group.where = reading_.clusters[place.first].topics[place.second].where;

@@ -16,8 +16,8 @@ namespace {
 using Json = nlohmann::json;
 using Kind = Node::Kind;
 
-constexpr std::size_t most_bytes = 4 * MiB;
-constexpr std::size_t most_depth = 32;
+constexpr std::size_t most_json_bytes = 4 * MiB;
+constexpr std::size_t most_json_depth = 32;
 
 // A template for envsubst may leave the quotes off a number.
 std::string with_placeholders_quoted(std::string_view text) {
@@ -40,9 +40,9 @@ std::string with_placeholders_quoted(std::string_view text) {
 }
 
 // Builds the tree from the parser's events, and takes lines from how far the parser has read.
-class Builder final : public nlohmann::json_sax<Json> {
+class JsonBuilder final : public nlohmann::json_sax<Json> {
  public:
-  Builder(std::string text, std::string file, Remarks remarks)
+  JsonBuilder(std::string text, std::string file, Remarks remarks)
       : text_(std::move(text)), stream_(text_), file_(std::move(file)), remarks_(remarks) {}
 
   Node build() {
@@ -121,7 +121,7 @@ class Builder final : public nlohmann::json_sax<Json> {
   }
 
   bool open(Kind kind) {
-    if (open_.size() == most_depth) throw InputError(here(), "this is nested over 32 levels deep", "flatten it");
+    if (open_.size() == most_json_depth) throw InputError(here(), "this is nested over 32 levels deep", "flatten it");
     open_.push_back({start(kind)});
     return true;
   }
@@ -157,10 +157,10 @@ class Builder final : public nlohmann::json_sax<Json> {
 }  // namespace
 
 Node parse_json(std::string_view bytes, const std::string& file, Remarks remarks) {
-  if (bytes.size() > most_bytes) {
+  if (bytes.size() > most_json_bytes) {
     throw InputError({file}, "this JSON is larger than 4 MiB", "keep only the mirror's connectors in it");
   }
-  return Builder(with_placeholders_quoted(plain_text(bytes, file)), file, remarks).build();
+  return JsonBuilder(with_placeholders_quoted(plain_text(bytes, file)), file, remarks).build();
 }
 
 std::string json_text(std::string_view text) { return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace); }

@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace mirrorlab::engine {
-namespace {
-
-constexpr std::size_t samples_a_second = 10;
-
-}  // namespace
 
 Profiler::Profiler(Testbed& bed, const Pipeline& pipeline, sim::Callback sample)
     : bed_(bed),

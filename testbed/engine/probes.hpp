@@ -9,6 +9,8 @@
 // Ways to watch a pipeline of any kind.
 namespace mirrorlab::engine {
 
+inline constexpr std::size_t samples_a_second = 10;
+
 // Calls back at random moments from warmup to duration, as a profiler samples: fixed ones would fall in step with the
 // ticks of the load.
 class Profiler {

@@ -6,13 +6,13 @@
 #include <utility>
 
 #include "experiment/metrics.hpp"
+#include "testbed/engine/probes.hpp"
 
 namespace mirrorlab::engine {
 namespace {
 
 using Readings = XdrObserver::Readings;
 
-constexpr std::size_t samples_a_second = 10;
 constexpr Duration notable_timelag = 1s;
 
 constexpr auto node_counters = std::to_array<std::pair<std::string_view, Count XdrCounters::*>>({

@@ -14,7 +14,7 @@ namespace {
 namespace aerospike = settings::aerospike;
 
 // Advice leaves room to catch up after a hitch.
-constexpr double headroom = 1.25;
+constexpr double xdr_headroom = 1.25;
 
 Count whole(double amount) { return static_cast<Count>(std::min(std::ceil(amount - 1e-9), 1e15)); }
 double per(double amount, double each) { return each > 0 ? amount / each : INFINITY; }
@@ -51,7 +51,7 @@ class Reckoner {
  private:
   [[nodiscard]] bool carries_load(double rate) const { return rate > result_.needed && std::isfinite(rate); }
   // What the remedy for a stage of that rate is sized for. One that carries the load can only hold up a backlog.
-  [[nodiscard]] double aim(double rate) const { return carries_load(rate) ? 2 * rate : headroom * result_.needed; }
+  [[nodiscard]] double aim(double rate) const { return carries_load(rate) ? 2 * rate : xdr_headroom * result_.needed; }
   [[nodiscard]] const char* it_needs(double rate) const {
     return carries_load(rate) ? "To double that, it needs" : "It needs";
   }
@@ -209,7 +209,7 @@ class Reckoner {
                     100 * path.loss, counted(connections, "connection"), format_rate(lossy * wire_size_)),
         "Mend the link, or add connections:",
         in_conf("datacenter " + destination.name, "dc-connections",
-                2 * std::max(whole(headroom * result_.needed / lossy), connections)));
+                2 * std::max(whole(xdr_headroom * result_.needed / lossy), connections)));
   }
 
   const Scenario& scenario_;

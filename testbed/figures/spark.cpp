@@ -9,7 +9,7 @@
 namespace mirrorlab::figures {
 namespace {
 
-constexpr std::size_t most_rows = 5000;
+constexpr std::size_t most_batch_rows = 5000;
 
 Value seconds_if(bool known, Duration duration) { return known ? Value(to_seconds(duration)) : Value(); }
 
@@ -26,7 +26,7 @@ Fields row_of(std::size_t index, const BatchRecord& batch) {
 }
 
 Table table_of(Result& result, const std::string& name, const std::deque<BatchRecord>& batches) {
-  const std::size_t stride = std::max<std::size_t>(1, (batches.size() + most_rows - 1) / most_rows);
+  const std::size_t stride = std::max<std::size_t>(1, (batches.size() + most_batch_rows - 1) / most_batch_rows);
   Table table{name + ".batches"};
   for (std::size_t index = 0; index < batches.size(); index += stride)
     table.rows.push_back(row_of(index, batches[index]));

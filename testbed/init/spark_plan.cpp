@@ -13,7 +13,7 @@ namespace {
 
 namespace spark = settings::spark;
 
-constexpr int guessed_cores = 4;
+constexpr int guessed_executor_cores = 4;
 
 // For the keys that have no default of their own.
 const char* usual_value(const std::string& key) {
@@ -64,7 +64,8 @@ void write_spark(Sheet& sheet, const Inputs& inputs, const std::string& topics) 
   sheet.guess("receivers", is_set("spark.streaming.receiver.maxRate") ? "1" : "0", "0 is a direct stream");
   if (!is_set("spark.executor.instances")) sheet.guess("workers", "2", "how many executors there are");
   sheet.open("host");
-  sheet.guess("cores", std::to_string(std::max({guessed_cores, config.executor_cores.value_or(0), config.task_cpus})),
+  sheet.guess("cores",
+              std::to_string(std::max({guessed_executor_cores, config.executor_cores.value_or(0), config.task_cpus})),
               "of each executor's machine");
   sheet.close();
   sheet.open("costs");

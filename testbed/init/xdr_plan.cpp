@@ -15,7 +15,7 @@ namespace {
 
 namespace aerospike = settings::aerospike;
 
-constexpr int guessed_cores = 8;
+constexpr int guessed_node_cores = 8;
 
 struct Shipping {
   Stated release;
@@ -32,7 +32,7 @@ Shipping shipping_of(const ConfigFiles& files) {
   const auto resolve = [&](const std::string& release, settings::Warnings& warnings) {
     if (files.empty()) return;
     const auto conf = aerospike::read_conf(files.front().bytes, files.front().path, Version::parse(release));
-    config = aerospike::resolve_xdr(conf, true, {}, guessed_cores, warnings);
+    config = aerospike::resolve_xdr(conf, true, {}, guessed_node_cores, warnings);
   };
   Shipping shipping{best_fit(std::nullopt, {aerospike::newest_modelled.text(), "4.6", "4.3", "4.0"}, resolve)};
   settings::Warnings repeated;
@@ -54,7 +54,7 @@ void write_xdr(Sheet& sheet, const Inputs& inputs) {
   if (!inputs.aerospike.empty()) sheet.set("config_file", links_to(inputs.aerospike));
   sheet.set("aerospike", Stated{settings::json_text(release.value), release.doubt});
   sheet.guess("workers", std::to_string(nodes), "how many nodes the source cluster has");
-  sheet.guess("host", fmt::format("{{cores: {}}}", guessed_cores), "each node's machine");
+  sheet.guess("host", fmt::format("{{cores: {}}}", guessed_node_cores), "each node's machine");
   sheet.open("destinations");
   for (const auto& name : destinations)
     sheet.guess(name, fmt::format("{{site: {}}}", names::far_site), "add a site and a link if it lies elsewhere");

@@ -18,7 +18,7 @@ using Cells = std::vector<std::string>;
 
 const Cells verdict_columns{"seed", "passed", "error"};
 constexpr std::string_view last_column = "fingerprint";
-constexpr const char* start_afresh = "restore the file, or name another to start afresh";
+constexpr const char* restore_the_file = "restore the file, or name another to start afresh";
 
 template <typename Number>
 std::optional<Number> number_from(std::string_view text) {
@@ -50,7 +50,7 @@ std::string cell_for_value(const Value& value) {
 }
 
 [[noreturn]] void refuse_cell(const std::string& column, const std::string& cell, const Location& where) {
-  throw InputError(where, fmt::format("'{:.40}' is not what a sweep writes under {}", cell, column), start_afresh);
+  throw InputError(where, fmt::format("'{:.40}' is not what a sweep writes under {}", cell, column), restore_the_file);
 }
 
 bool flag_in(const std::string& cell, const std::string& column, const Location& where) {

@@ -7,12 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "testbed/run/runner.hpp"
+#include "tests/support/runs.hpp"
 
 // One subscription into one partition of three brokers, for tests to vary as a user would with --set.
 namespace mirrorlab::cdc_test {
 
-using Overrides = std::vector<std::string>;
+using runs::Overrides;
+using runs::operator+;
 
 inline constexpr double fault_begins = 2;
 
@@ -33,11 +34,6 @@ loads:
 pipelines:
   capture: {kind: cdc, to: kafka/changes, site: east}
 )";
-
-inline Overrides operator+(Overrides left, const Overrides& right) {
-  left.insert(left.end(), right.begin(), right.end());
-  return left;
-}
 
 inline Overrides producer(const std::string& client, const std::vector<std::string>& keys = {}) {
   Overrides overrides{"capture.client=" + client};

@@ -14,13 +14,13 @@ std::vector<double> produced_by_task(const Overrides& overrides) {
   return produced;
 }
 
-auto about(double records) { return testing::DoubleNear(records, 1); }
+auto roughly(double records) { return testing::DoubleNear(records, 1); }
 
 TEST(Load, IsSpreadByWeightOrSkew) {
   EXPECT_THAT(produced_by_task({}), testing::ElementsAre(2000, 2000, 2000));
   EXPECT_THAT(produced_by_task({"traffic.weights=[3, 0, 1]"}), testing::ElementsAre(4500, 0, 1500));
   EXPECT_THAT(produced_by_task({"traffic.skew=1"}),
-              testing::ElementsAre(about(36000.0 / 11), about(18000.0 / 11), about(12000.0 / 11)));
+              testing::ElementsAre(roughly(36000.0 / 11), roughly(18000.0 / 11), roughly(12000.0 / 11)));
   EXPECT_THAT(produced_by_task({"traffic.keys=1"}), testing::UnorderedElementsAre(6000, 0, 0));
 }
 

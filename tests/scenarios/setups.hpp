@@ -8,11 +8,6 @@
 // Two plain scenarios that tests vary with overrides.
 namespace mirrorlab::runs {
 
-inline Overrides operator+(Overrides first, const Overrides& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 // Broker 1 leads the one partition, on both clusters.
 inline Result mirror(const Overrides& overrides) {
   return run_text(R"(

@@ -47,11 +47,6 @@ pipelines:
     costs: {record: 0.8 ms}
 )";
 
-Overrides operator+(Overrides first, const Overrides& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 Result spark(const Overrides& overrides = {}) { return run_text(base, overrides); }
 
 // A column of the batches numbered `first` to `last`, from 1.
@@ -70,7 +65,6 @@ double mean_time(const Overrides& overrides) {
   return number(spark(overrides + Overrides{"warmup=3 s", "duration=10 s"}), "job.processing_time_mean");
 }
 bool flag(const Result& result, const std::string& name) { return std::get<bool>(metric(result, name)); }
-std::string explanation(const Result& result) { return result.explanations.front().second; }
 std::string set(const std::string& key, const std::string& value) { return "job.config.spark." + key + "=" + value; }
 
 void expect_whole(const Result& result) {

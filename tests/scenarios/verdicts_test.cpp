@@ -7,8 +7,6 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-const std::string& explanation(const Result& result) { return result.explanations.front().second; }
-
 TEST(KeepsUp, IsFalseWhenALateFaultTiltsTheLastQuarter) {
   const Result result = mirror({fault("link_cut", "wan", 50, 55)});
   EXPECT_GT(number(result, "dr.lag_growth"), 1);

@@ -14,6 +14,11 @@ namespace mirrorlab::runs {
 
 using Overrides = std::vector<std::string>;
 
+inline Overrides operator+(Overrides first, const Overrides& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 inline Result run(ScenarioSource source, const Overrides& overrides = {}) {
   static Runner runner;
   source.overrides.insert(source.overrides.end(), overrides.begin(), overrides.end());
@@ -44,6 +49,9 @@ inline double number(const Result& result, const std::string& name) {
 inline std::string word(const Result& result, const std::string& name) {
   return std::get<std::string>(metric(result, name));
 }
+
+// Of the first pipeline.
+inline std::string explanation(const Result& result) { return result.explanations.front().second; }
 
 inline std::vector<double> times_of(const Result& result, const std::string& event_kind) {
   std::vector<double> times;

@@ -7,14 +7,14 @@
 namespace mirrorlab::audit {
 namespace {
 
-constexpr Schedule schedule{0s, 1000s};
+constexpr Schedule long_schedule{0s, 1000s};
 const auto nothing_owed = [](const WriteAudit::VisitVersions& /*visit*/) {};
 
 TEST(WriteAudit, AgreesWithACountOfSingleWrites) {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     Random random(seed, "writes");
     const KeyStream stream{.keys = 1 + random.below(12), .record_size = 10};
-    WriteAudit audit({stream}, 1, 2, schedule);
+    WriteAudit audit({stream}, 1, 2, long_schedule);
     std::vector<Instant> written;
     std::vector<std::vector<Count>> newest(2, std::vector<Count>(stream.keys, -1));  // By destination and key.
     Count duplicated = 0;
@@ -56,7 +56,7 @@ TEST(WriteAudit, AgreesWithACountOfSingleWrites) {
 }
 
 TEST(WriteAudit, AnAbandonedWriteAgesUntilALaterOneArrives) {
-  WriteAudit audit({KeyStream{.record_size = 10}}, 1, 1, schedule);
+  WriteAudit audit({KeyStream{.record_size = 10}}, 1, 1, long_schedule);
   audit.written(Instant{1s}, 0, 30, Instant{1s}, Instant{1s});
   audit.abandoned(Instant{1s}, 0, {0, 10});
   EXPECT_EQ(audit.sample(Instant{5s}).lag, 30);
