@@ -24,7 +24,7 @@ enum class FileKind {
 // As in "the file of a broker".
 std::string_view owner_of(FileKind kind);
 
-// By the contents; the name only breaks a tie. Throws InputError if nothing in the file is known.
+// By the contents; the name only breaks a tie. Throws InputError for a scenario, or if nothing in it is known.
 FileKind tell_kind(std::string_view bytes, const std::string& file);
 
 bool is_for_mirror(const Entries& entries);

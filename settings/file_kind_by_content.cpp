@@ -79,6 +79,11 @@ std::optional<FileKind> kind_by_vote(const Keys& keys, std::string_view file) {
 
 FileKind tell_kind(std::string_view bytes, const std::string& file) {
   const auto text = without_mark(bytes);
+  // Read as properties, its `clusters:` would make it an mm2.properties.
+  if (holds(text, "(?m)^duration:") && holds(text, "(?m)^(clusters|pipelines):")) {
+    throw InputError({file}, "this is a scenario, not a config file",
+                     "give it to mirrorlab run; check takes a scenario after --scenario");
+  }
   if (const auto kind = kind_by_syntax(text)) return *kind;
   Keys keys;
   for (const auto& entry : read_properties(text, file, {})) {

@@ -15,14 +15,18 @@ namespace reader {
 namespace {
 
 Node read_tree(const ScenarioSource& source) {
-  if (source.name.ends_with(".properties")) {
+  const auto refuse_config_file = [&] {
     throw InputError({source.name}, "this is a config file, not a scenario",
-                     "name it in a scenario, under `config_file`");
-  }
+                     "let mirrorlab init write a scenario for it, or name it in one under `config_file`");
+  };
+  if (source.name.ends_with(".properties") || source.name.ends_with(".conf")) refuse_config_file();
   auto root = parse_yaml(source.text, source.name);
   if (!root.is(Node::Kind::map)) {
     root.refuse(root.is(Node::Kind::null) ? "the file is empty" : "this is not a scenario",
                 "write YAML that starts with version: 1, `duration` and `clusters`");
+  }
+  for (const auto* mark : {"apiVersion", "connector.class", "config"}) {
+    if (root.find(mark) != nullptr && root.find("version") == nullptr) refuse_config_file();
   }
   for (const auto& setting : source.overrides) apply_override(root, setting);
   // This comes before all else, since another version may have other keys.

@@ -85,6 +85,8 @@ def test_bad_input_gets_place_cause_and_fix_without_an_engine(mirrorlab, folder,
         ("run", "run needs a SCENARIO"),
         ("run absent.yaml", "absent.yaml"),
         ("run .", "cause:"),
+        ("run tiny.properties", "let mirrorlab init write a scenario"),
+        ("init tiny.yaml", "this is a scenario, not a config file"),
         ("run broker-crsh", "broker-crash"),
         ("run tiny.yaml other.yaml", "'other.yaml' is one word more"),
         ("run tiny.yaml --jsno", "did you mean --json?"),
@@ -119,6 +121,12 @@ def test_a_misplaced_setting_does_not_show_its_value(mirrorlab, word):
     done = mirrorlab("run", "tiny.yaml", word, "--json")
     assert done.returncode == 2
     assert "hunter2" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("text", ['{"name": "dr", "config": {}}', "apiVersion: kafka.strimzi.io/v1beta2"])
+def test_a_mirror_file_in_place_of_a_scenario_leads_to_init(mirrorlab, folder, text):
+    (folder / "mirror").write_text(text)
+    assert "let mirrorlab init write a scenario" in mirrorlab("run", "mirror").stderr
 
 
 def test_odd_bytes_in_an_error_stay_text(mirrorlab):
