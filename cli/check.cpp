@@ -1,5 +1,7 @@
 #include "testbed/check/check.hpp"
 
+#include <algorithm>
+
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_bar.hpp"
@@ -9,6 +11,7 @@
 #include "testbed/check/deployment.hpp"
 #include "testbed/check/output.hpp"
 #include "testbed/check/rule.hpp"
+#include "testbed/report/shell.hpp"
 
 namespace mirrorlab::cli {
 namespace {
@@ -59,11 +62,26 @@ check::Report report_on(const Arguments& arguments) {
   return report;
 }
 
+// Nothing is suggested for files on which the real system would not start.
+std::string next_step(const Arguments& arguments, const check::Report& report) {
+  const bool is_foreign = std::ranges::count(report.files, "other", &check::CheckedFile::kind) > 0;
+  if (is_foreign || arguments.has("scenario") || arguments.has("kind") || report.count(check::Severity::error) > 0)
+    return "";
+  report::ShellOptions options;
+  for (const char* name : {"kafka", "client", "dialect"}) {
+    if (arguments.has(name)) options.emplace_back(name, arguments.value(name));
+  }
+  auto page = output_page();
+  page.unwrapped("To simulate it: " + report::shell_command("init", arguments.operands, options));
+  return "\n" + page.text();
+}
+
 Status run_check(const Arguments& arguments) {
   const auto format = format_of(arguments);
   const auto report = report_on(arguments);
   for (const auto& error : report.unreadable) print_error(error, "bad input", false);
-  const auto text = check::to_text(report, arguments.has("effective"), output_page().style());
+  const auto text =
+      check::to_text(report, arguments.has("effective"), output_page().style()) + next_step(arguments, report);
   print_answer(format != "text", format == "sarif" ? check::to_sarif(report) : check::to_json(report), text);
 
   if (!report.unreadable.empty()) return Status::bad_input;

@@ -81,7 +81,7 @@ Command compare_command() {
                report_option(),
                {"seeds", "N", "How many seeds to simulate; 5 by default"},
                {"live", "FILE", "Take the live side from this saved result of the same scenario and options"}}),
-          .example = "mirrorlab compare scenario.yaml --replicator java",
+          .example = "mirrorlab compare orders.yaml --replicator java",
           .run = compare};
 }
 

@@ -33,9 +33,12 @@ std::string program_help() {
   page.definitions({{"--help", "Print this help; after a command, its own"}, {"--version", "Print the version"}});
   page.heading("Exit status");
   page.definitions({{"0", "Fine"},
-                    {"1", "An expectation is not met"},
+                    {"1", "An expectation is not met, or an error was found"},
                     {"2", "Bad input or usage"},
                     {"3", "The run could not be carried out"}});
+  page.heading("Examples");
+  for (const char* example : {"run broker-crash", "check mm2.properties", "init mm2.properties", "run scenario.yaml"})
+    page.unwrapped(std::string("  mirrorlab ") + example);
   return page.text();
 }
 

@@ -88,7 +88,7 @@ Command sweep_command() {
                       {"jobs", "N", "How many runs at once (default: one a core)"},
                       {"timeout", "TIME", "Give up a run after this much wall time; its row says so"},
                       {"out", "FILE.csv", "Save rows here as they finish, and resume from those already there"}},
-          .example = "mirrorlab sweep broker-crash --vary dr.tasks=1,2,4 --seeds 5 --out tasks.csv",
+          .example = "mirrorlab sweep orders.yaml --vary dr.tasks=1,2,4 --seeds 3 --out tasks.csv",
           .run = run_sweep};
 }
 

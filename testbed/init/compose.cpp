@@ -170,10 +170,9 @@ class Composer {
                                   : fmt::format("link_cut, where: {}", names::link);
     sheet_.comment(fmt::format("  {}: {{kind: {}, at: 15 s, for: 30 s}}", names::fault, fault));
     begin("expect", "`mirrorlab run` exits with 1 unless all of these hold.");
-    for (const auto name : pipelines_) {
-      sheet_.set(fmt::format("{}.lost", name), "0");
-      sheet_.comment(fmt::format("{}.keeps_up: true", name));
-    }
+    for (const auto name : pipelines_) sheet_.set(fmt::format("{}.lost", name), "0");
+    sheet_.comment("Expect this too before `mirrorlab plan`, or the cheapest plan may be one that falls behind.");
+    for (const auto name : pipelines_) sheet_.comment(fmt::format("{}.keeps_up: true", name));
     sheet_.close();
   }
 

@@ -77,6 +77,16 @@ def test_a_bad_file_exits_2_and_the_others_are_still_checked(check, folder):
     assert check("absent.properties").returncode == 2
 
 
+def test_a_scenario_is_not_taken_for_a_mirror_file(check):
+    done = check("tiny.yaml")
+    assert (done.returncode, "this is a scenario" in done.stderr) == (2, True)
+
+
+def test_files_without_errors_lead_on_to_init(check):
+    assert check("mm2.properties", "--kafka=3.9").stdout.endswith("mirrorlab init mm2.properties --kafka 3.9\n")
+    assert "mirrorlab init" not in check("absent.properties", "mm2.properties").stdout
+
+
 def test_a_missing_file_exits_2_and_the_others_are_still_checked(check):
     done = check("absent.properties", "mm2.properties", "--json")
     found = {(each["file"], each["code"]) for each in json.loads(done.stdout)["findings"]}
