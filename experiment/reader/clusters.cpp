@@ -55,7 +55,8 @@ class ClusterReader {
   ClusterReader(Reading& reading, const Node& node)
       : reading_(reading),
         section_(node, fmt::format("cluster '{}'", node.key),
-                 {"site", "brokers", "kafka", "host", "config_file", "config", "topics", "topics_file", "costs"}),
+                 {"site", "brokers", "kafka", "host", "config_file", "config", "topics", "topics_file", "coordinator",
+                  "costs"}),
         index_(static_cast<int>(reading.clusters.size())),
         cluster_(reading.scenario.clusters.emplace_back()),
         notes_(reading.clusters.emplace_back()) {}

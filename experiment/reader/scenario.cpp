@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "experiment/reader/coordinators.hpp"
 #include "experiment/reader/limits.hpp"
 #include "experiment/reader/names.hpp"
 #include "experiment/reader/overrides.hpp"
@@ -109,6 +110,7 @@ Scenario read(ScenarioSource& source) {
   read_pipelines(reading);
   read_loads(reading);
   read_faults(reading);
+  place_coordinators(reading);
   read_expectations(reading);
   warn_of_slips(reading);
   reading.scenario.warnings = distinct_lines(reading.warnings);

@@ -105,6 +105,7 @@ void Cluster::adopt_history(Partition& partition, const std::shared_ptr<Log>& lo
   const Count were_committed = std::max<Count>(partition.committed - common, 0);
   partition.log = log;
   partition.log_epoch = epoch;
+  partition.taken_over_at = world_.now();
   if (were_committed > 0) {
     partition.committed = common;
     world_.recorder.truncated(world_.now(), partition.key, common);

@@ -47,6 +47,7 @@ struct Partition {
 
   std::shared_ptr<Log> log;  // Of the newest leader that has taken over.
   int log_epoch = no_epoch;
+  Instant taken_over_at;
   Offset committed = 0;
   std::function<void(const Records&)> on_commit;
 

@@ -138,10 +138,19 @@ struct ListOffsetsResponse {
   std::vector<Part> parts;
 };
 
+// A heartbeat or a join. `serve` runs if the broker leads the partition that stores the group.
+struct GroupRequest {
+  int partition = 0;
+  sim::Callback serve;
+};
+struct GroupResponse {
+  Error error = Error::none;
+};
+
 using Request = std::variant<ApiVersionsRequest, MetadataRequest, InitProducerIdRequest, ProduceRequest, FetchRequest,
-                             ListOffsetsRequest>;
+                             ListOffsetsRequest, GroupRequest>;
 using Response = std::variant<ApiVersionsResponse, MetadataResponse, InitProducerIdResponse, ProduceResponse,
-                              FetchResponse, ListOffsetsResponse>;
+                              FetchResponse, ListOffsetsResponse, GroupResponse>;
 
 Bytes wire_size(const Request& request);
 Bytes wire_size(const Response& response);

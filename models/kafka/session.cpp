@@ -150,6 +150,12 @@ Response Session::answer_at_once() {
   if (std::holds_alternative<InitProducerIdRequest>(request())) {
     return InitProducerIdResponse{broker_.cluster().world().next_producer_id++};
   }
+  if (const auto* group = std::get_if<GroupRequest>(&request())) {
+    const Replica* replica = broker_.replica_of(group->partition);
+    if (replica == nullptr || !replica->serves_clients()) return GroupResponse{Error::not_leader};
+    group->serve();
+    return GroupResponse{};
+  }
   const auto* list = std::get_if<ListOffsetsRequest>(&request());
   if (list == nullptr) return ApiVersionsResponse{};
   ListOffsetsResponse response;

@@ -1,68 +1,45 @@
 #pragma once
 
-#include <list>
-#include <set>
-#include <string>
-#include <vector>
+#include <algorithm>
+#include <map>
+#include <memory>
 
-#include "base/random.hpp"
 #include "models/mirror/assignment.hpp"
-#include "settings/mirror_config.hpp"
+#include "models/mirror/member.hpp"
 
 namespace mirrorlab::mirror {
 
-// Connect's incremental rebalancing: who runs which task, and how long a lost worker's tasks wait.
-// The coordinator is taken to be always reachable.
+// Connect's way: the workers are members of a group on the target cluster.
 class Group final : public Assignment {
  public:
-  Group(models::World& world, const settings::GroupConfig& config, std::string name, int tasks);
+  Group(kafka::Cluster& target, const settings::MirrorConfig& config, const std::string& name, int tasks)
+      : config_(config),
+        tasks_(tasks),
+        coordinator_(target, name, config.group.session_timeout, config.group.rebalance_delay) {}
 
-  void join(pipeline::Worker& worker) override;
-  void begin_leaving(pipeline::Worker& worker) override;
-  // A clean exit says goodbye; a crash is noticed when the session runs out.
-  void end(pipeline::Worker& worker, bool cleanly) override;
-  void task_stopped(core::TaskId task, pipeline::Worker& worker) override;
-  [[nodiscard]] bool is_stable() const override { return !rebalancing_ && revoked_.empty(); }
+  void join(pipeline::Worker& worker) override {
+    const auto& member = members_[worker.index()] = std::make_shared<Member>(worker, coordinator_, config_, tasks_);
+    if (worker.host().now() == Instant{}) member->join_at_once();
+  }
+  void begin_leaving(pipeline::Worker& worker) override { members_.at(worker.index())->begin_leaving(); }
+  // A crash is noticed when the session runs out.
+  void end(pipeline::Worker& worker, bool cleanly) override {
+    if (cleanly) members_.at(worker.index())->say_goodbye();
+    members_.erase(worker.index());
+  }
+  void task_stopped(core::TaskId /*task*/, pipeline::Worker& worker) override {
+    members_.at(worker.index())->on_task_stopped();
+  }
+  [[nodiscard]] bool is_stable() const override {
+    return !coordinator_.is_rebalancing() &&
+           std::ranges::all_of(members_, [](const auto& member) { return member.second->has_settled(); });
+  }
 
  private:
-  struct Member {
-    Member(Group& group, pipeline::Worker& worker);
-
-    pipeline::Worker* worker;  // Null once its process has ended.
-    std::string name;
-    std::set<core::TaskId> tasks;
-    bool expelled = false;
-    bool leaving = false;
-    bool has_rejoined = true;
-    sim::Timer heartbeat;
-    sim::Timer session;
-  };
-
-  Member& member_of(const pipeline::Worker& worker);
-  void on_heartbeat(Member& member);
-  void expel(Member& member);
-  void drop(Member& member);
-  void rejoin_if_idle(Member& member);
-  void begin_rebalance();
-  void finish_rebalance();
-  bool waits_for_lost_tasks(bool same_leader);
-  void deal(const std::vector<Member*>& members);
-  void revoke_surplus(const std::vector<Member*>& members);
-
-  models::World& world_;
-  const settings::GroupConfig& config_;
-  std::string name_;
-  Random random_;
-  std::list<Member> members_;
-  const Member* leader_ = nullptr;
-  bool has_formed_ = false;
-  bool rebalancing_ = false;
-  std::set<core::TaskId> unassigned_;
-  std::set<core::TaskId> revoked_;  // Still stopping on their old worker.
-  bool has_lost_tasks_ = false;
-  bool delay_is_over_ = false;
-  sim::Timer delay_;
-  sim::Timer barrier_;
+  const settings::MirrorConfig& config_;
+  int tasks_;
+  Coordinator coordinator_;
+  std::map<int, std::shared_ptr<Member>> members_;  // By worker.
 };
 
 }  // namespace mirrorlab::mirror

@@ -71,7 +71,7 @@ class Mirror final : public pipeline::Pipeline {
 
   [[nodiscard]] std::unique_ptr<Assignment> assign(int tasks) const {
     if (!producer_config().client.is_java()) return std::make_unique<FixedShares>(spec().workers, tasks);
-    return std::make_unique<Group>(world(), mirror_.config.group, spec().name, tasks);
+    return std::make_unique<Group>(target(), mirror_.config, spec().name, tasks);
   }
 
   [[nodiscard]] Cursor last_commit(int lane) const {

@@ -16,7 +16,7 @@ namespace {
 
 // A mirror opens one client after another to the target before it copies. These are the round trips that were measured
 // (docs/fidelity.md), less those that the model's own clients make.
-constexpr int connect_start_round_trips = 66;
+constexpr int connect_start_round_trips = 59;
 constexpr int replicate_start_round_trips = 11;
 
 }  // namespace

@@ -22,6 +22,18 @@ const Cluster& cluster_of(const Subject& subject, const RunEvent& event) {
   return *(on_target || subject.source.cluster == nullptr ? subject.target.cluster : subject.source.cluster);
 }
 
+void lost_coordinator(Subject& subject, const Wait& wait) {
+  const RunEvent* lost = subject.event({"coordinator_lost"}, wait.from, wait.to);
+  if (lost == nullptr || subject.mirror == nullptr) return;
+  const auto& config = subject.mirror->config;
+  subject.say(fmt::format(
+      "{} stopped its tasks at {:.1f} s, because it could not reach its group coordinator on {}: {}. They start again "
+      "from their last commit, which repeats records even with idempotence. A longer session rides out a longer "
+      "silence, but a crashed worker is then noticed as much later.",
+      lost->where, lost->at, subject.target.cluster->name,
+      Subject::quote(config.worker_origins, "session.timeout.ms", format_count(config.group.session_timeout / 1ms))));
+}
+
 void lost_worker(Subject& subject, const Wait& wait) {
   if (subject.mirror == nullptr) return;
   const auto& config = subject.mirror->config;
@@ -171,23 +183,6 @@ void failed_commits(Subject& subject) {
                                         : "A commit is a write to the target, and shares its outages."));
 }
 
-void lost_coordinator(Subject& subject) {
-  if (subject.mirror == nullptr || !subject.producer.client.is_java()) return;
-  const bool lost_it = std::ranges::any_of(subject.scenario.faults, [&](const Fault& fault) {
-    if (fault.kind == FaultKind::link_cut)
-      return fault.lasts.value_or(forever) > subject.mirror->config.group.session_timeout &&
-             &subject.scenario.links[fault.link.value_or(0)] == subject.target.link;
-    const bool silences = fault.kind == FaultKind::broker_crash || fault.kind == FaultKind::broker_freeze ||
-                          fault.kind == FaultKind::broker_isolate;
-    return silences && fault.cluster == subject.mirror->to;
-  });
-  if (!lost_it) return;
-  subject.say(
-      fmt::format("Not modelled: if this also cuts a real worker off from its group coordinator on {}, the worker "
-                  "restarts its tasks. That can repeat up to {} of records, even with idempotence.",
-                  subject.target.cluster->name, format_duration(subject.core.commit_interval)));
-}
-
 }  // namespace
 
 void explain_delay(Subject& subject) {
@@ -204,12 +199,11 @@ void explain_delay(Subject& subject) {
           "The longest wait was {}, up to {:.1f} s. It spans the {} of {} at {:.1f} s.", format_seconds(total.rpo_max),
           wait.to, fault->kind == "member_stopped" ? "rolling_restart" : fault->kind, fault->where, fault->at));
     }
-    for (const auto cause : {lost_worker, fenced_broker, silent_broker, slow_follower, unavailable_partitions, cut_link,
-                             dropped_connections, split_batches, no_offset})
+    for (const auto cause : {lost_coordinator, lost_worker, fenced_broker, silent_broker, slow_follower,
+                             unavailable_partitions, cut_link, dropped_connections, split_batches, no_offset})
       cause(subject, wait);
   }
   failed_commits(subject);
-  lost_coordinator(subject);
 }
 
 }  // namespace mirrorlab::explain

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "experiment/groups_topic.hpp"
+
 namespace mirrorlab::explain {
 namespace {
 
@@ -13,15 +15,11 @@ bool has(const Scenario& scenario) {
                              [](const Pipeline& pipeline) { return std::holds_alternative<Spec>(pipeline.spec); });
 }
 
-bool can_silence_coordinator(const Scenario& scenario, const Pipeline& pipeline, const MirrorSpec& mirror,
-                             const Fault& fault) {
-  if (fault.lasts.value_or(forever) < mirror.config.group.session_timeout) return false;
-  if (fault.kind == FaultKind::broker_freeze || fault.kind == FaultKind::broker_isolate)
-    return fault.cluster == mirror.to;
-  if (fault.kind != FaultKind::link_cut) return false;
-  const Link& link = scenario.links[fault.link.value_or(0)];
-  return std::minmax(link.first_site, link.second_site) ==
-         std::minmax(pipeline.site, scenario.clusters[mirror.to].site);
+// A coordinator that crashes or stops is soon replaced. One that falls silent can make workers stop their tasks.
+bool could_silence_coordinator(const MirrorSpec& mirror, const Fault& fault) {
+  const settings::GroupConfig& group = mirror.config.group;
+  return (fault.kind == FaultKind::broker_freeze || fault.kind == FaultKind::broker_isolate) &&
+         fault.cluster == mirror.to && fault.lasts.value_or(forever) > group.session_timeout - group.heartbeat_interval;
 }
 
 }  // namespace
@@ -31,14 +29,16 @@ std::vector<std::string> beyond_the_model(const Scenario& scenario) {
   for (const Pipeline& pipeline : scenario.pipelines) {
     const auto* mirror = std::get_if<MirrorSpec>(&pipeline.spec);
     if (mirror == nullptr || !mirror->config.producer.client.is_java()) continue;
-    const auto fault = std::ranges::find_if(
-        scenario.faults, [&](const Fault& one) { return can_silence_coordinator(scenario, pipeline, *mirror, one); });
+    const Cluster& target = scenario.clusters[mirror->to];
+    const int coordinator = target.topics[groups_topic_of(target).value()].assignment[0][0];
+    const auto fault = std::ranges::find_if(scenario.faults, [&](const Fault& one) {
+      return could_silence_coordinator(*mirror, one) && one.member != coordinator;
+    });
     if (fault == scenario.faults.end()) continue;
     warnings.push_back(fmt::format(
-        "fault '{}' can cut '{}' off from its group coordinator for longer than session.timeout.ms, which is not "
-        "modelled: real MirrorMaker 2 may then stop its tasks, idle for scheduled.rebalance.max.delay.ms, and resend "
-        "from its last commit",
-        fault->name, pipeline.name));
+        "fault '{}' spares the group coordinator of '{}', which is taken to be broker {}; if it silenced that, real "
+        "MirrorMaker 2 could stop its tasks for minutes; try it with --set {}.coordinator={}",
+        fault->name, pipeline.name, coordinator + 1, target.name, fault->member.value_or(0) + 1));
   }
   return warnings;
 }
@@ -52,9 +52,7 @@ std::vector<std::string> not_modelled(const Scenario& scenario) {
       "controller failure",
       "loss of unflushed data",
       "log recovery and plug-in scans in start-up times"};
-  if (has<MirrorSpec>(scenario)) {
-    limits.insert(limits.end(), {"workers losing their group coordinator", "heartbeats, checkpoints and offset syncs"});
-  }
+  if (has<MirrorSpec>(scenario)) limits.emplace_back("heartbeats, checkpoints and offset syncs");
   if (has<CdcSpec>(scenario)) {
     limits.emplace_back(
         "IBM CDC's internals (its bookmark and producer defaults are assumed, and its CPU costs are a mirror's)");

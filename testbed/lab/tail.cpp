@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/format.hpp"
+#include "experiment/groups_topic.hpp"
 #include "testbed/lab/change_log.hpp"
 
 namespace mirrorlab::lab {
@@ -21,7 +22,7 @@ Tail::Tail(const Bench& bench, const Layout& layout, const std::deque<LiveCluste
     const auto& topics = clusters[cluster].spec().topics;
     std::set<std::string> names;  // Two mirrors can share their topic for offsets.
     for (int topic = 0; topic < std::ssize(topics); ++topic) {
-      if (!names.insert(topics[topic].name).second) continue;
+      if (!names.insert(topics[topic].name).second || is_groups_topic(topics[topic])) continue;
       for (Place place{cluster, topic}; place.partition < std::ssize(topics[topic].assignment); ++place.partition) {
         if (topics[topic].internal || layout.is_target(layout.key_of(place))) places_[cluster].push_back(place);
       }

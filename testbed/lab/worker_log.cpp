@@ -27,6 +27,8 @@ std::optional<Sign> sign_in_java_log(const std::string& line) {
   }
   if (RE2::PartialMatch(line, stopping, &task)) return Sign{task_stopped, task};
   if (RE2::PartialMatch(line, retry)) return Sign{retried};
+  if (const auto at = line.find("Broker coordinator was unreachable"); at != std::string::npos)
+    return Sign{coordinator_lost, 0, line.substr(at, line.find('.', at) - at)};
   if (line.ends_with("Finished starting connectors and tasks")) return Sign{rebalanced};
   return std::nullopt;
 }

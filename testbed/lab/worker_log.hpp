@@ -12,7 +12,17 @@ namespace mirrorlab::lab {
 
 // One thing that a worker said of itself.
 struct Sign {
-  enum class Kind { task_started, task_stopped, task_failed, retried, skipped, committed, commit_failed, rebalanced };
+  enum class Kind {
+    task_started,
+    task_stopped,
+    task_failed,
+    retried,
+    skipped,
+    committed,
+    commit_failed,
+    rebalanced,
+    coordinator_lost
+  };
 
   Kind kind{};
   int task = 0;

@@ -78,6 +78,7 @@ void Workers::take(int worker, const Sign& sign) {
       bench_.journal.record("commit_failed", where, fmt::format("{}: {}", who, sign.error));
       [[fallthrough]];
     case committed: stats_.commit_duration_max = std::max(stats_.commit_duration_max.value_or(0s), sign.took); return;
+    case coordinator_lost: return bench_.journal.record("coordinator_lost", where, sign.error);
     case rebalanced: return;
   }
 }

@@ -71,14 +71,63 @@ TEST(WorkerFreeze, HandsItsTasksOnIfLonger) {
   EXPECT_EQ(number(result, "dr.delivered"), 10000);
 }
 
-TEST(Coordinator, IsWarnedOfWhereAFaultCanSilenceItForASession) {
+// It rejoins under a new id, but says that it runs its task, so nothing is lost and nothing waits.
+TEST(WorkerFreeze, GoesOnWithItsTasksIfNobodyTookThem) {
+  for (const Overrides& group : {Overrides{"dr.workers=1"}, two_workers}) {
+    const Result result = mirror(group + Overrides{fault("worker_freeze", group.size() > 1 ? "dr/2" : "dr/1", 20, 40)});
+    EXPECT_THAT(times_of(result, "worker_lost"), testing::ElementsAre(between(27, 30)));
+    EXPECT_EQ(number(result, "dr.restarts"), 0);
+    EXPECT_NEAR(number(result, "dr.rpo_max"), 20.2, 0.3);
+  }
+}
+
+const Overrides across_the_link{"dr.site=east", "duration=120s", "dr.worker.scheduled.rebalance.max.delay.ms=40000"};
+
+// A session of 10 s from the last heartbeat, then a search of 3 s.
+TEST(Coordinator, OutOfReachStopsTheTasksWhichThenWaitOutTheDelay) {
+  const Result result = mirror(across_the_link + Overrides{fault("link_cut", "wan", 20, 42)});
+  EXPECT_THAT(times_of(result, "coordinator_lost"), testing::ElementsAre(between(30, 33.1)));
+  const auto delayed = times_of(result, "rebalance_delayed");
+  ASSERT_THAT(delayed, testing::ElementsAre(between(42, 62)));
+  EXPECT_THAT(times_of(result, "task_restarted"), testing::ElementsAre(between(delayed[0] + 40, delayed[0] + 41)));
+  EXPECT_EQ(number(result, "dr.delivered"), 12000);
+  EXPECT_THAT(number(result, "dr.duplicated"), between(1900, 2100));
+}
+
+TEST(Coordinator, OutOfReachWithinTheSessionOrOnlyOfTheSourceRestartsNothing) {
+  for (const char* change : {"dr.worker.session.timeout.ms=60000", "dr.site=west", "dr.client=librdkafka-2.0"}) {
+    const Result result = mirror(across_the_link + Overrides{fault("link_cut", "wan", 20, 42), change});
+    EXPECT_EQ(number(result, "dr.restarts"), 0) << change;
+  }
+}
+
+TEST(Coordinator, ThatCrashesOrStopsIsReplacedWithoutARebalance) {
+  for (const char* kind : {"broker_crash", "broker_stop"}) {
+    const Result result = mirror(two_workers + Overrides{"backup.coordinator=1", fault(kind, "backup/1", 20, 60)});
+    EXPECT_THAT(times_of(result, "worker_lost"), testing::IsEmpty()) << kind;
+    EXPECT_EQ(number(result, "dr.restarts"), 0) << kind;
+  }
+}
+
+// A worker asks one broker where its coordinator is. One time in three, that is the frozen one.
+TEST(Coordinator, ThatFreezesStopsTheTasksByChance) {
+  int stopped = 0;
+  for (int seed = 1; seed <= 12; ++seed) {
+    const Result result = mirror({"backup.coordinator=2", fault("broker_freeze", "backup/2", 5, 50), "duration=25s",
+                                  "drain=0s", fmt::format("seed={}", seed)});
+    stopped += times_of(result, "coordinator_lost").empty() ? 0 : 1;
+  }
+  EXPECT_THAT(stopped, between(1, 8));
+}
+
+TEST(Coordinator, IsWarnedOfWhereAFaultThatCouldSilenceItSparesIt) {
   const auto warns = [](const Overrides& overrides) {
     return std::ranges::any_of(mirror(overrides + Overrides{"duration=6s", "drain=0s"}).warnings,
                                [](const std::string& text) { return text.find("coordinator") != std::string::npos; });
   };
   EXPECT_TRUE(warns({fault("broker_freeze", "backup/2", 5, 20)}));
-  EXPECT_TRUE(warns({fault("link_cut", "wan", 5, 20), "dr.site=east"}));
-  EXPECT_FALSE(warns({fault("link_cut", "wan", 5, 20)}));
+  EXPECT_FALSE(warns({fault("broker_freeze", "backup/2", 5, 20), "backup.coordinator=2"}));
+  EXPECT_FALSE(warns({fault("broker_crash", "backup/2", 5, 20)}));
   EXPECT_FALSE(warns({fault("broker_freeze", "backup/2", 5, 10)}));
   EXPECT_FALSE(warns({fault("broker_freeze", "primary/2", 5, 20)}));
   EXPECT_FALSE(warns({fault("broker_freeze", "backup/2", 5, 20), "dr.client=librdkafka-2.0"}));

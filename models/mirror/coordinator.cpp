@@ -1,0 +1,125 @@
+#include "models/mirror/coordinator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/format.hpp"
+#include "experiment/groups_topic.hpp"
+#include "models/kafka/broker.hpp"
+
+namespace mirrorlab::mirror {
+namespace {
+
+using Kind = Coordinator::Answer::Kind;
+
+// How often what waits for a broker to recover looks again.
+constexpr Duration recheck = 100ms;
+
+}  // namespace
+
+Coordinator::Member::Member(Coordinator& coordinator, MemberId id)
+    : session(coordinator.cluster_.world().loop, [&coordinator, id] { coordinator.on_session_over(id); }) {}
+
+Coordinator::Coordinator(kafka::Cluster& cluster, std::string group, Duration session_timeout, Duration rebalance_delay)
+    : cluster_(cluster),
+      partition_(cluster.partition(groups_topic_of(cluster.spec()).value(), 0)),
+      group_(std::move(group)),
+      session_timeout_(session_timeout),
+      rebalance_delay_(rebalance_delay),
+      random_(cluster.world().random.fork(group_ + " group")),
+      barrier_(cluster.world().loop, [this] { finish_rebalance(); }) {}
+
+sim::Host* Coordinator::host() const {
+  const int leader = partition_.state.leadership.leader;
+  if (leader == kafka::no_broker) return nullptr;
+  const kafka::Broker& broker = cluster_.broker(leader);
+  return broker.responsive() && broker.replica_of(partition_.index)->serves_clients() ? &broker.host() : nullptr;
+}
+
+Coordinator::Answer Coordinator::join(MemberId id, const std::string& name, std::weak_ptr<Participant> process,
+                                      Tasks claims) {
+  begin_rebalance();
+  if (members_.empty()) leader_ = id;
+  Member& member = members_.try_emplace(id, *this, id).first->second;
+  member.name = name;
+  member.process = std::move(process);
+  member.tasks = std::move(claims);
+  member.has_joined = true;
+  return heartbeat(id);
+}
+
+Coordinator::Answer Coordinator::heartbeat(MemberId id) {
+  const auto found = members_.find(id);
+  if (found == members_.end()) return {Kind::unknown_member};
+  Member& member = found->second;
+  member.session.set_after(session_timeout_);
+  if (rebalancing_) return {member.has_joined ? Kind::joining : Kind::rejoin};
+  return {Kind::fine, generation_, member.tasks, rejoin_at_};
+}
+
+void Coordinator::leave(MemberId id) {
+  if (members_.erase(id) > 0) begin_rebalance();
+}
+
+// Only a broker that runs can expel anyone, and one that takes the group over starts every session afresh.
+void Coordinator::on_session_over(MemberId id) {
+  Member& member = members_.at(id);
+  if (host() == nullptr) return member.session.set_after(recheck);
+  if (const Instant due = partition_.taken_over_at + session_timeout_; cluster_.world().now() < due)
+    return member.session.set(due);
+  cluster_.world().journal.record(
+      "worker_lost", member.name,
+      fmt::format("Member has failed, removing it from the group (session.timeout.ms is {})",
+                  format_duration(session_timeout_)));
+  leave(id);
+}
+
+// The others hear of it at their next heartbeat, and it ends when all of them have joined.
+void Coordinator::begin_rebalance() {
+  barrier_.set_now();
+  if (std::exchange(rebalancing_, true)) return;
+  for (auto& [id, member] : members_) member.has_joined = false;
+}
+
+// The assignment is a record, which every replica in sync must have.
+bool Coordinator::can_store_assignment() const {
+  for (int place = 0; place < partition_.places(); ++place) {
+    if (kafka::holds(partition_.state.in_sync, place) && !cluster_.broker(partition_.brokers[place]).responsive())
+      return false;
+  }
+  // A cluster that could never store one has been warned of.
+  return host() != nullptr &&
+         kafka::size_of(partition_.state.in_sync) >= std::min(partition_.min_in_sync, partition_.places());
+}
+
+void Coordinator::finish_rebalance() {
+  Shares claims;
+  for (const auto& [id, member] : members_) {
+    if (!member.has_joined) return;
+    claims[id] = member.tasks;
+  }
+  if (claims.empty()) return;
+  if (!can_store_assignment()) return barrier_.set_after(recheck);
+  if (!claims.contains(leader_))
+    leader_ = std::next(claims.begin(), random_.below(static_cast<int>(claims.size())))->first;
+  const auto leader = members_.at(leader_).process.lock();
+  if (!leader) return;  // Until its session is over.
+
+  Deal deal = leader->lead(claims, ++generation_);
+  rebalancing_ = false;
+  rejoin_at_ = deal.rejoin_at;
+  if (deal.newly_waiting > 0) {
+    cluster_.world().journal.record(
+        "rebalance_delayed", group_,
+        fmt::format("{} stay unassigned for scheduled.rebalance.max.delay.ms ({}), even if their worker returns",
+                    counted(deal.newly_waiting, "lost task"), format_duration(rebalance_delay_)));
+  }
+  for (auto& [id, member] : members_) member.tasks = std::move(deal.shares[id]);
+  for (auto& [id, member] : members_) {
+    if (const auto process = member.process.lock()) process->on_dealt();
+  }
+}
+
+}  // namespace mirrorlab::mirror

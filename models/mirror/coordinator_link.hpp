@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "models/clients/cluster_client.hpp"
+#include "settings/mirror_config.hpp"
+
+namespace mirrorlab::mirror {
+
+// A worker's connection to its group's coordinator: it finds that broker, notices when it has fallen silent, and
+// searches again.
+class CoordinatorLink {
+ public:
+  struct Hooks {
+    sim::Callback changed;
+    sim::Callback unreachable;  // A search has lasted for a heartbeat interval.
+  };
+
+  CoordinatorLink(const clients::Placement& place, const settings::MirrorConfig& config, int partition, Hooks hooks);
+
+  [[nodiscard]] bool is_connected() const;
+  [[nodiscard]] bool can_ask() const { return is_connected() && channels_[broker_].in_flight() == 0; }
+  // `serve` runs at the coordinator, if the request gets there. `on_end` is told whether the answer came back.
+  void ask(sim::Callback serve, std::function<void(bool answered)> on_end);
+
+ private:
+  void lose();
+  void search();
+  void on_found(const clients::Reply& reply);
+  void back_off();
+
+  const settings::GroupConfig& group_;
+  settings::ConnectionConfig connection_;
+  int partition_;
+  Hooks hooks_;
+  clients::ClusterClient cluster_;
+  std::deque<clients::Channel> channels_;  // Apart from those that it searches on, as in Kafka's client.
+  int broker_ = kafka::no_broker;
+  bool asking_the_way_ = false;
+  int failed_searches_ = 0;
+  sim::Timer silence_;
+  sim::Timer patience_;
+  sim::Timer backoff_;
+};
+
+}  // namespace mirrorlab::mirror

@@ -1,0 +1,126 @@
+#include "models/mirror/member.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/format.hpp"
+#include "models/clients/backoff.hpp"
+#include "models/pipeline/pipeline.hpp"
+
+namespace mirrorlab::mirror {
+
+using Kind = Coordinator::Answer::Kind;
+
+Member::Member(pipeline::Worker& worker, Coordinator& coordinator, const settings::MirrorConfig& config, int tasks)
+    : worker_(worker),
+      coordinator_(coordinator),
+      config_(config.group),
+      assignor_(tasks, config_.rebalance_delay),
+      id_(coordinator.new_id()),
+      link_(worker.place(worker.pipeline().target(), "group"), config, coordinator.partition().index,
+            {[this] { speak(); }, [this] { give_up_tasks(); }}),
+      heartbeat_(worker.host().gate,
+                 [this] {
+                   heartbeat_is_due_ = true;
+                   speak();
+                 }),
+      rejoin_(worker.host().gate, [this] { rejoin(); }) {}
+
+void Member::join_at_once() {
+  is_founding_ = true;
+  step_ = Step::joining;
+  hear(coordinator_.join(id_, worker_.name(), weak_from_this(), {}));
+  Random random = worker_.pipeline().world().random.fork(worker_.name() + " heartbeat");
+  heartbeat_.set_after(random.between(Duration{}, config_.heartbeat_interval));
+}
+
+void Member::say_goodbye() {
+  sim::Host* host = coordinator_.host();
+  if (host != nullptr && link_.is_connected() &&
+      !worker_.pipeline().world().network.route(worker_.host(), *host).silent())
+    coordinator_.leave(id_);
+}
+
+Deal Member::lead(const Shares& claims, int generation) {
+  return assignor_.deal(worker_.host().now(), claims, generation, generation_);
+}
+
+void Member::on_dealt() {
+  const bool at_once = std::exchange(is_founding_, false) && worker_.host().now() == Instant{};
+  at_once ? hear(coordinator_.heartbeat(id_)) : heartbeat_.set_now();
+}
+
+// It joins only once the tasks that it had to give up have stopped, and heartbeats meanwhile.
+void Member::speak() {
+  const bool joins = step_ == Step::must_join && !leaving_ && worker_.assigned() == tasks_;
+  if (!link_.can_ask() || !(joins || (heartbeat_is_due_ && has_id_))) return;
+  if (joins) step_ = Step::joining;
+  heartbeat_is_due_ = false;
+  heartbeat_.set_after(std::max(config_.heartbeat_interval, clients::shortest_wait));
+
+  // A request can arrive after the process that sent it has gone.
+  const auto answer = std::make_shared<Coordinator::Answer>();
+  sim::Callback serve = [answer, &coordinator = coordinator_, id = id_] { *answer = coordinator.heartbeat(id); };
+  if (joins) {
+    serve = [answer, &coordinator = coordinator_, id = id_, name = worker_.name(), process = weak_from_this(),
+             claims = tasks_] { *answer = coordinator.join(id, name, process, claims); };
+  }
+  link_.ask(std::move(serve), [this, answer](bool answered) {
+    if (answered) return hear(*answer);
+    heartbeat_is_due_ = true;
+    if (step_ == Step::joining) step_ = Step::must_join;
+  });
+}
+
+void Member::hear(const Coordinator::Answer& answer) {
+  has_id_ = answer.kind != Kind::unknown_member;
+  switch (answer.kind) {
+    case Kind::joining: return;
+    case Kind::fine:
+      if (step_ == Step::joining) take_share(answer);
+      return;
+    case Kind::unknown_member:
+      // It keeps its tasks, although another worker may have them by now.
+      id_ = coordinator_.new_id();
+      [[fallthrough]];
+    case Kind::rejoin: step_ = Step::must_join;
+  }
+}
+
+void Member::take_share(const Coordinator::Answer& answer) {
+  generation_ = answer.generation;
+  rejoin_.set(answer.rejoin_at.value_or(never));
+  step_ = Step::working;
+  if (leaving_) return;
+  const Tasks before = std::exchange(tasks_, answer.share);
+  for (const core::TaskId task : before) {
+    if (tasks_.contains(task)) continue;
+    worker_.stop_task(task);
+    step_ = Step::must_join;
+  }
+  for (const core::TaskId task : tasks_) {
+    if (!before.contains(task)) worker_.start_task(task);
+  }
+}
+
+// Connect looks for its coordinator without a time limit while it joins, so only a working member gives up.
+void Member::give_up_tasks() {
+  if (step_ != Step::working || leaving_) return;
+  step_ = Step::must_join;
+  if (tasks_.empty()) return;
+  worker_.pipeline().world().journal.record(
+      "coordinator_lost", worker_.name(),
+      fmt::format("Broker coordinator was unreachable for {}. Revoking previous assignment of {}",
+                  format_duration(config_.heartbeat_interval), counted(std::ssize(tasks_), "task")));
+  tasks_.clear();
+  worker_.stop_all_tasks();
+}
+
+void Member::rejoin() {
+  if (step_ == Step::working) step_ = Step::must_join;
+  speak();
+}
+
+}  // namespace mirrorlab::mirror
