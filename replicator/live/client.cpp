@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "replicator/live/clock.hpp"
+#include "replicator/live/spin_guard.hpp"
 
 namespace mirrorlab::live {
 namespace {
@@ -45,7 +46,14 @@ struct Client::Callbacks {
 
   static rd_kafka_resp_err_t created(rd_kafka_t* handle, const rd_kafka_conf_t* /*conf*/, void* client, char* /*error*/,
                                      std::size_t /*size*/) {
+    rd_kafka_interceptor_add_on_thread_start(handle, "mirrorlab", thread_started, nullptr);
     return rd_kafka_interceptor_add_on_request_sent(handle, "mirrorlab", sent, client);
+  }
+
+  static rd_kafka_resp_err_t thread_started(rd_kafka_t* /*handle*/, rd_kafka_thread_type_t type, const char* /*name*/,
+                                            void* /*unused*/) {
+    if (type == RD_KAFKA_THREAD_BROKER) guard_this_thread();
+    return RD_KAFKA_RESP_ERR_NO_ERROR;
   }
 
   static rd_kafka_resp_err_t sent(rd_kafka_t* /*handle*/, int /*socket*/, const char* /*broker*/, std::int32_t /*id*/,

@@ -11,6 +11,7 @@
 #include "replicator/live/clock.hpp"
 #include "replicator/live/mirror/offsets_topic.hpp"
 #include "replicator/live/mirror/topic_reader.hpp"
+#include "replicator/live/spin_guard.hpp"
 #include "replicator/live/tickets.hpp"
 
 namespace mirrorlab::live {
@@ -167,6 +168,16 @@ TEST_F(LiveDriver, WaitsForRoomAndKeepsTheOrder) {
   EXPECT_EQ(stored_in("one"), values_);
   EXPECT_EQ(driver_->totals().records, 20);
   EXPECT_EQ(driver_->totals().batches_retried, 0);
+}
+
+// The second batch is ready while the first is still in flight, which is when librdkafka spins.
+TEST_F(LiveDriver, MakesAnIdempotentProducerSleepWhileItWaits) {
+  rd_kafka_mock_broker_set_rtt(cluster_.get(), 1, 100);
+  config_.producer["batch.num.messages"] = "10";
+  const Count before = spins_broken();
+  start();
+  ASSERT_TRUE(commits(20));
+  EXPECT_GT(spins_broken(), before);
 }
 
 TEST_F(LiveDriver, SpreadsOneLogOverAProducerATopicAndCommitsAsItStops) {
