@@ -15,9 +15,13 @@ namespace {
 
 constexpr Duration registration_retry = 200ms;
 
-// What the two steps of a change of roles take, in units of metadata_delay. docs/fidelity.md has the measurement.
-constexpr double takeover_share = 2;
-constexpr double follow_share = 0.2;
+// What the two steps of a change of roles take, in units of metadata_delay. docs/fidelity.md has the measurement,
+// which does not go beyond a few partitions.
+constexpr std::ptrdiff_t most_partitions_timed = 8;
+double takeover_share(std::ptrdiff_t partitions, Random& random) {
+  return static_cast<double>(std::min(partitions, most_partitions_timed)) * random.between(0.05, 0.6);
+}
+constexpr double follow_share = 0.05;
 
 int fetcher_number(const Partition& partition, int fetchers) {
   const auto hash = static_cast<std::int32_t>(31 * java_hash(partition.topic->name) + partition.number);
@@ -192,21 +196,23 @@ Broker::States Broker::learn_decisions(std::size_t up_to) {
 }
 
 // In Kafka's order: stop fetching what it is to lead, take that over, and only then follow other new leaders. So a
-// broker with nothing to take over is ahead of one that has, and an old leader takes writes that the new one never
+// broker with fewer partitions to lead is ahead of one with more, and an old leader takes writes that the new one never
 // gets.
 void Broker::change_roles(const States& states, bool at_once) {
   const Duration unit = cluster_.spec().costs.metadata_delay;
+  const auto has_new_leader = [this](const States::value_type& told) {
+    return told.second.leadership.epoch != replica_of(told.first)->state().leadership.epoch;
+  };
+  const bool takes_time = !at_once && std::ranges::any_of(states, has_new_leader);
   for (const bool as_leader : {true, false}) {
     States step;
-    bool has_new_leader = false;
     for (const auto& [partition, state] : states) {
       if ((state.leadership.leader == index_) != as_leader) continue;
       step.emplace(partition, state);
-      if (state.leadership.epoch == replica_of(partition)->state().leadership.epoch) continue;
-      has_new_leader = true;
-      if (as_leader) stop_fetching(*replica_of(partition));
+      if (as_leader && has_new_leader({partition, state})) stop_fetching(*replica_of(partition));
     }
-    const Duration work = has_new_leader && !at_once ? scaled(unit, as_leader ? takeover_share : follow_share) : 0s;
+    const Duration work =
+        takes_time ? scaled(unit, as_leader ? takeover_share(std::ssize(step), random_) : follow_share) : 0s;
     process_->changes_roles_until = std::max(process_->changes_roles_until, now()) + work;
     const auto apply = [this, step = std::move(step)] {
       for (const auto& [partition, state] : step) {
