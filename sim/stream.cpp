@@ -16,6 +16,13 @@ constexpr Duration most_retransmission_timeout = 120s;
 constexpr int most_retransmissions = 15;
 constexpr int most_retransmissions_when_closed = 8;
 
+// The kernel's timer wheel is the coarser the longer the wait. This is one with 250 ticks a second.
+Instant on_timer_wheel(Instant now, Duration wait) {
+  Duration step = 4ms;
+  while (wait >= 63 * step) step *= 8;
+  return now + wait + step - (now + wait).time_since_epoch() % step;
+}
+
 }  // namespace
 
 Stream::Stream(Network& network, Route& route, Windows windows, const Random& random, Hooks hooks)
@@ -182,13 +189,16 @@ void Stream::deliver() {
 // Nothing tells the sender when a silent route is back: it finds out at its next retransmission.
 void Stream::stall() {
   if (retransmit_timer_.armed()) return;
-  const auto timeout = (least_retransmission_timeout + route_.rtt()) * (1 << retransmissions_);
-  retransmit_timer_.set_after(std::min(timeout, most_retransmission_timeout));
+  // A probe for a lost tail goes first, and only then does the timeout start to double.
+  const auto timeout = retransmissions_ == 0
+                           ? least_retransmission_timeout + 2 * route_.rtt()
+                           : (least_retransmission_timeout + route_.rtt()) * (1 << (retransmissions_ - 1));
+  retransmit_timer_.set(on_timer_wheel(now(), std::min(timeout, most_retransmission_timeout)));
 }
 
 void Stream::retransmit() {
   if (black_holed_ || route_.silent()) {
-    if (++retransmissions_ <= (finished_ ? most_retransmissions_when_closed : most_retransmissions)) return stall();
+    if (retransmissions_++ <= (finished_ ? most_retransmissions_when_closed : most_retransmissions)) return stall();
     abort();
     return hooks_.given_up();
   }

@@ -38,14 +38,15 @@ sim::Host* Coordinator::host() const {
   return broker.responsive() && broker.replica_of(partition_.index)->serves_clients() ? &broker.host() : nullptr;
 }
 
-Coordinator::Answer Coordinator::join(MemberId id, const std::string& name, std::weak_ptr<Participant> process,
-                                      Tasks claims) {
+Coordinator::Answer Coordinator::join(const Application& application) {
+  const MemberId id = application.id;
+  if (!application.id_is_new && !members_.contains(id)) return {Kind::unknown_member};
   begin_rebalance();
   if (members_.empty()) leader_ = id;
   Member& member = members_.try_emplace(id, *this, id).first->second;
-  member.name = name;
-  member.process = std::move(process);
-  member.tasks = std::move(claims);
+  member.name = application.name;
+  member.process = application.process;
+  member.tasks = application.claims;
   member.has_joined = true;
   return heartbeat(id);
 }

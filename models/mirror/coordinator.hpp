@@ -33,6 +33,14 @@ class Coordinator {
     std::optional<Instant> rejoin_at;
   };
 
+  struct Application {
+    MemberId id = 0;
+    bool id_is_new = false;
+    std::string name;
+    std::weak_ptr<Participant> process;
+    Tasks claims;
+  };
+
   Coordinator(kafka::Cluster& cluster, std::string group, Duration session_timeout, Duration rebalance_delay);
 
   [[nodiscard]] const kafka::Partition& partition() const { return partition_; }
@@ -42,7 +50,7 @@ class Coordinator {
 
   // A member takes a new id whenever its last was not known.
   MemberId new_id() { return ids_++; }
-  Answer join(MemberId id, const std::string& name, std::weak_ptr<Participant> process, Tasks claims);
+  Answer join(const Application& application);
   Answer heartbeat(MemberId id);
   void leave(MemberId id);
 

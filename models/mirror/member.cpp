@@ -31,7 +31,7 @@ Member::Member(pipeline::Worker& worker, Coordinator& coordinator, const setting
 void Member::join_at_once() {
   is_founding_ = true;
   step_ = Step::joining;
-  hear(coordinator_.join(id_, worker_.name(), weak_from_this(), {}));
+  hear(coordinator_.join(application()));
   Random random = worker_.pipeline().world().random.fork(worker_.name() + " heartbeat");
   heartbeat_.set_after(random.between(Duration{}, config_.heartbeat_interval));
 }
@@ -52,6 +52,8 @@ void Member::on_dealt() {
   at_once ? hear(coordinator_.heartbeat(id_)) : heartbeat_.set_now();
 }
 
+Coordinator::Application Member::application() { return {id_, !has_id_, worker_.name(), weak_from_this(), tasks_}; }
+
 // It joins only once the tasks that it had to give up have stopped, and heartbeats meanwhile.
 void Member::speak() {
   const bool joins = step_ == Step::must_join && !leaving_ && worker_.assigned() == tasks_;
@@ -62,12 +64,10 @@ void Member::speak() {
 
   // A request can arrive after the process that sent it has gone.
   const auto answer = std::make_shared<Coordinator::Answer>();
-  sim::Callback serve = [answer, &coordinator = coordinator_, id = id_] { *answer = coordinator.heartbeat(id); };
-  if (joins) {
-    serve = [answer, &coordinator = coordinator_, id = id_, name = worker_.name(), process = weak_from_this(),
-             claims = tasks_] { *answer = coordinator.join(id, name, process, claims); };
-  }
-  link_.ask(std::move(serve), [this, answer](bool answered) {
+  const auto serve = [answer, joins, &coordinator = coordinator_, application = application()] {
+    *answer = joins ? coordinator.join(application) : coordinator.heartbeat(application.id);
+  };
+  link_.ask(serve, [this, answer](bool answered) {
     if (answered) return hear(*answer);
     heartbeat_is_due_ = true;
     if (step_ == Step::joining) step_ = Step::must_join;

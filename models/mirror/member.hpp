@@ -26,6 +26,7 @@ class Member final : public Participant, public std::enable_shared_from_this<Mem
  private:
   enum class Step { must_join, joining, working };
 
+  Coordinator::Application application();
   void speak();
   void hear(const Coordinator::Answer& answer);
   void take_share(const Coordinator::Answer& answer);

@@ -37,6 +37,7 @@ const std::vector<std::pair<std::string_view, std::string_view>> log_levels{
     {"org.apache.kafka.connect.runtime.AbstractWorkerSourceTask", "INFO"},
     {"org.apache.kafka.connect.runtime.Worker", "INFO"},
     {"org.apache.kafka.connect.runtime.distributed.DistributedHerder", "INFO"},
+    {"org.apache.kafka.connect.runtime.distributed.WorkerCoordinator", "INFO"},
     {"org.apache.kafka.connect.mirror.MirrorSourceTask", "INFO"},
     {"org.apache.kafka.common.config.AbstractConfig", "INFO"},
     {"org.apache.kafka.clients.producer.ProducerConfig", "INFO"},

@@ -113,11 +113,22 @@ TEST(Topics, ArePlacedInTurn) {
   EXPECT_EQ(topics[3].assignment, (Assignment{{2, 0}}));
 }
 
+TEST(Mirrors, HaveTheirCoordinatorOnTheLastBrokerThatNoFaultNames) {
+  const auto holders = [](const Scenario& scenario) { return scenario.clusters[1].topics.back().assignment; };
+  const std::string crash = "faults.crash={kind: broker_crash, where: backup/3, at: 1 s}";
+  EXPECT_EQ(holders(with({})), (Assignment{{2, 0, 1}}));
+  EXPECT_EQ(holders(with({crash})), (Assignment{{1, 2, 0}}));
+  EXPECT_EQ(holders(with({crash, "backup.coordinator=3"})), (Assignment{{2, 0, 1}}));
+  EXPECT_THAT(refusal({"backup.coordinator=4"}), HasSubstr("coordinator"));
+  EXPECT_THAT(with({"primary.coordinator=1"}).warnings, testing::Contains(HasSubstr("`coordinator` has no effect")));
+}
+
 TEST(Mirrors, CreateTheirTopicsAfterTheUsers) {
   const auto scenario =
       with({"backup.topics.local.partitions=1", "primary.topics.orders.config.max.message.bytes=5000"});
   const auto& backup = scenario.clusters[1];
-  EXPECT_THAT(topic_names(backup), ElementsAre("local", "primary.orders", "mm2-offsets.primary.internal"));
+  EXPECT_THAT(topic_names(backup),
+              ElementsAre("local", "primary.orders", "mm2-offsets.primary.internal", "__consumer_offsets"));
   EXPECT_EQ(backup.topics[1].assignment, (Assignment{{1, 2}, {2, 0}, {0, 1}, {1, 2}}));
   EXPECT_EQ(backup.topics[1].config.max_message_bytes, 5000);
   const auto& offsets = backup.topics.at(mirror_of(scenario).offsets_topic);
@@ -142,14 +153,15 @@ TEST(Mirrors, ChainInAnyOrder) {
   const auto text = edited("  dr:", "  onward: {kind: mirror, from: backup, to: third, site: west}\n  dr:");
   const auto scenario =
       read_text(text, {"clusters.third={site: west, brokers: 3}", "backup.topics[primary.orders]={}"});
-  EXPECT_THAT(topic_names(scenario.clusters[2]), ElementsAre("backup.primary.orders", "mm2-offsets.backup.internal"));
+  EXPECT_THAT(topic_names(scenario.clusters[2]),
+              ElementsAre("backup.primary.orders", "mm2-offsets.backup.internal", "__consumer_offsets"));
   EXPECT_EQ(scenario.clusters[2].topics[0].assignment.size(), 4);
 }
 
 TEST(Mirrors, RunBothWaysUnlessRecordsWouldCircle) {
   Strings both{"pipelines.back={kind: mirror, from: backup, to: primary, site: east}", "backup.topics.local={}"};
   EXPECT_THAT(topic_names(with(both).clusters[0]),
-              ElementsAre("orders", "backup.local", "mm2-offsets.backup.internal"));
+              ElementsAre("orders", "backup.local", "mm2-offsets.backup.internal", "__consumer_offsets"));
 
   auto identity = both;
   for (const std::string name : {"dr", "back"}) {

@@ -77,7 +77,7 @@ TEST(WorkerFreeze, GoesOnWithItsTasksIfNobodyTookThem) {
     const Result result = mirror(group + Overrides{fault("worker_freeze", group.size() > 1 ? "dr/2" : "dr/1", 20, 40)});
     EXPECT_THAT(times_of(result, "worker_lost"), testing::ElementsAre(between(27, 30)));
     EXPECT_EQ(number(result, "dr.restarts"), 0);
-    EXPECT_NEAR(number(result, "dr.rpo_max"), 20.2, 0.3);
+    EXPECT_THAT(number(result, "dr.rpo_max"), between(20, 21.5));
   }
 }
 
@@ -180,7 +180,8 @@ TEST(FailedSend, RecursAfterEachRestartIfTheRecordIsAtFault) {
   EXPECT_THAT(number(mirror(too_large + Overrides{"dr.restart_after=10s"}), "dr.failures"), between(4, 6));
 }
 
-const Overrides gives_up{"dr.site=east", "dr.producer.request.timeout.ms=4000", "dr.producer.delivery.timeout.ms=5000"};
+const Overrides gives_up{"dr.site=east", "dr.worker.session.timeout.ms=60000", "dr.producer.request.timeout.ms=4000",
+                         "dr.producer.delivery.timeout.ms=5000"};
 
 TEST(FailedSend, IsMadeGoodByARestartIfTheCauseHasPassed) {
   const Overrides cut = gives_up + Overrides{"drain=1min", fault("link_cut", "wan", 10, 20)};

@@ -157,19 +157,20 @@ TEST_F(Connections, LearnNothingOfAPeerThatFellSilent) {
   EXPECT_EQ(client.closed_at, -1);
 }
 
-// The timeout starts at 200 ms and a round trip, and doubles.
+// After a probe, the timeout starts at 200 ms and a round trip, and doubles. Each is rounded up, by an eighth at most.
 TEST_F(Connections, ResumeAtTheFirstRetransmissionAfterACut) {
-  cut(1s, 7s);
+  cut(1s, 8s);
   send_at(2s);
   loop.run();
-  EXPECT_THAT(server.arrivals, ElementsAre(near(2 + 0.3 + 0.6 + 1.2 + 2.4 + 4.8 + 0.05)));
+  const double waits = 0.4 + 0.3 + 0.6 + 1.2 + 2.4 + 4.8;
+  EXPECT_THAT(server.arrivals, ElementsAre(DoubleNear(2 + waits * 17 / 16 + 0.05, waits / 16)));
 }
 
 TEST_F(Connections, LoseWhatIsOnTheWireWhenItIsCut) {
   send_at(1s);
   cut(1020ms, 1100ms);
   loop.run();
-  EXPECT_THAT(server.arrivals, ElementsAre(DoubleNear(1.3 + 0.05, 0.051)));
+  EXPECT_THAT(server.arrivals, ElementsAre(DoubleNear(1.45 + 0.05, 0.051)));
 }
 
 // Linux's tcp_retries2 of 15 stands for a little over 15 minutes.
