@@ -1,5 +1,6 @@
 """Holds the source to its layers: a folder includes only from those above it."""
 
+import graphlib
 import re
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 
 LAYERS = ["base", "replicator/core", "settings", "experiment", "replicator/live", "sim", "models", "testbed", "cli"]
+OUTSIDE_THE_LAYERS = ("python/binding/", "tests/", "cmake/")
 TESTBED_ORDER = ["audit", "explain", "figures", "engine", "lab", "run", "budget", "report"]
 TESTBED_ORDER += ["sweep", "check", "init", "plan", "calibrate"]
 
@@ -23,7 +25,11 @@ FOLDERS = re.findall(r"^mirrorlab_folder\(([\w/]+)", (ROOT / "CMakeLists.txt").r
 
 
 def sources(folder):
-    return sorted(path for top in ROOT.glob(folder) for path in top.rglob("*.[ch]pp"))
+    return sorted(path for pattern in ("*.[ch]pp", "*.[ch]pp.in") for path in (ROOT / folder).rglob(pattern))
+
+
+TOPS = [top.name for top in ROOT.iterdir() if top.is_dir() and not re.fullmatch(r"\..*|build(-.*)?", top.name)]
+ALL = [str(path.relative_to(ROOT)) for top in TOPS for path in sources(top)]
 
 
 def includes(path):
@@ -59,10 +65,34 @@ def test_the_build_lists_folders_in_the_order_of_the_layers():
     assert sorted(FOLDERS, key=rank) == FOLDERS
 
 
+def test_the_manual_lists_the_folders_in_the_order_of_the_build():
+    section = (ROOT / "docs/architecture.md").read_text().split("## Folders")[1].split("\n## ")[0]
+    first_cells = " ".join(re.findall(r"^\| (.*?) \|", section, re.MULTILINE))
+    assert [name for name in re.findall(r"`([\w/]+)/`", first_cells) if name in FOLDERS] == FOLDERS
+
+
 def test_every_source_is_in_a_folder_that_is_built():
-    names = [str(path.relative_to(ROOT)) for layer in LAYERS for path in sources(layer)]
-    assert names
-    assert [name for name in names if folder_of(name) is None] == []
+    assert ALL
+    assert [name for name in ALL if folder_of(name) is None and not name.startswith(OUTSIDE_THE_LAYERS)] == []
+
+
+def test_every_header_of_ours_is_named_from_the_root_in_one_way():
+    """Any other spelling would slip past the tests below."""
+    quoted = re.compile(r"^\s*#\s*include\s*(?!<)(\S+)", re.MULTILINE)
+    headers = {f'"{name}"' for name in ALL if name.endswith(".hpp")}
+    assert [
+        (name, one) for name in ALL for one in quoted.findall((ROOT / name).read_text()) if one not in headers
+    ] == []
+
+
+def test_no_header_includes_itself_through_others():
+    graphlib.TopologicalSorter({name: includes(ROOT / name) for name in ALL}).prepare()  # Its error names the cycle.
+
+
+def test_the_python_module_includes_neither_commands_nor_tests():
+    ours = [name for name in reached_from("python") if is_ours(name)]
+    assert ours
+    assert [name for name in ours if name.startswith(("cli/", "tests/"))] == []
 
 
 @pytest.mark.parametrize("folder", FOLDERS)
