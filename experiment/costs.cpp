@@ -8,8 +8,7 @@
 namespace mirrorlab {
 namespace {
 
-constexpr auto assumed = CostOrigin::assumed;
-constexpr auto measured = CostOrigin::measured;
+using enum CostOrigin;
 constexpr auto worker = CostOwner::worker;
 constexpr auto broker = CostOwner::broker;
 
