@@ -6,7 +6,7 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 build_packages=(g++ cmake ninja-build ccache pkg-config libboost-dev libboost-program-options-dev libeigen3-dev
   libfmt-dev libre2-dev librdkafka-dev libsimgrid-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev)
 test_packages=(libgmock-dev libgtest-dev clang-22 clang-format clang-tidy-22 shellcheck python3 python3-dev python3-venv
-  default-jdk-headless maven iproute2 vde-switch vde-wirefilter chromium patch)
+  default-jdk-headless maven iproute2 vde-wirefilter chromium patch)
 tools=build/venv/bin
 
 step() { echo "==> $*" >&2; }

@@ -21,6 +21,8 @@ constexpr const char* long_queue = "30000";  // Packets: a queue on the way must
 std::string device_of(int link) { return fmt::format("link{}", link); }
 std::string hardware_address(int site) { return fmt::format("02:00:00:00:{:02x}:{:02x}", site / 256, site % 256); }
 
+std::string path_of(const Descriptor& space) { return fmt::format("/proc/{}/fd/{}", getpid(), space.number()); }
+
 void enter(const Descriptor& space) {
   if (setns(space.number(), CLONE_NEWNET) != 0) fail_with_errno("enter a network namespace");
 }
@@ -91,7 +93,6 @@ void Network::make_site(int site) {
   const Visit visit(*this, site);
   sandbox_.run({"ip", "link", "set", "lo", "up"});
   sandbox_.run({"ip", "address", "add", address_of(site), "dev", "lo"});
-  write_file("/proc/sys/net/unix/max_dgram_qlen", long_queue);
   if (const HostSpec* host = first_host_at(scenario_, site)) {
     const auto limits = [](Bytes usual, Bytes most) {
       return fmt::format("{} {} {}", std::min(4 * KiB, most), std::min(usual, most), most);
@@ -106,7 +107,7 @@ void Network::join_sites(int link) {
   const std::string device = device_of(link);
   if (has_netem_) {
     run_at(spec.first_site, {"ip", "link", "add", device, "type", "veth", "peer", "name", device, "netns",
-                             fmt::format("/proc/{}/fd/{}", getpid(), sites_[spec.second_site].number())});
+                             path_of(sites_[spec.second_site])});
   } else {
     join_by_wirefilter(link);
   }
@@ -124,28 +125,31 @@ void Network::join_sites(int link) {
   shape(link, spec);
 }
 
+// wirefilter holds a tap at each end. A VDE switch at one of them would drop every burst of over 90 packets.
 void Network::join_by_wirefilter(int link) {
-  if (!find_program("wirefilter") || !find_program("vde_switch")) {
-    throw RunError(
-        fmt::format("link '{}' cannot be produced: this kernel has no netem, so install wirefilter and "
-                    "vde_switch (Debian's vde-wirefilter and vde-switch)",
-                    scenario_.links[link].name));
-  }
   const Link& spec = scenario_.links[link];
+  if (!find_program("wirefilter")) {
+    throw RunError(fmt::format(
+        "link '{}' cannot be produced: this kernel has no netem, so install wirefilter (Debian's vde-wirefilter)",
+        spec.name));
+  }
+  // Its command line cannot name a tap for the first end, but its default, which is a file at home, can.
   const std::string device = device_of(link);
-  const Path hub = sandbox_.folder() / device;
-  const auto wait_for = [&](Process& tool, const std::function<bool()>& ready) {
-    if (!wait_until([&] { return !tool.running() || ready(); }, 30s) || !tool.running())
-      throw RunError(fmt::format("link '{}' did not come up: {}", spec.name, tool.last_words()));
+  const std::string far_end = "far" + device;
+  const Path home = sandbox_.folder() / device;
+  std::filesystem::create_directories(home / ".vde2");
+  write_file(home / ".vde2/default.switch", "tap://" + device + "\n");
+  Process& wirefilter =
+      *(wirefilters_[link] =
+            start(spec.first_site, device, {"env", "HOME=" + home.string(), "wirefilter", "-v", ":tap://" + far_end}));
+
+  const Visit visit(*this, spec.first_site);
+  const auto has_taps = [&] {
+    return contents_of("/proc/thread-self/net/dev").find(far_end + ":") != std::string::npos;
   };
-  const auto has_device = [&](int site) {
-    const Visit visit(*this, site);
-    return contents_of("/proc/thread-self/net/dev").find(device + ":") != std::string::npos;
-  };
-  hubs_.push_back(start(spec.first_site, device + "-hub", {"vde_switch", "--hub", "--tap", device, "--sock", hub}));
-  wait_for(*hubs_.back(), [&] { return std::filesystem::exists(hub / "ctl") && has_device(spec.first_site); });
-  wirefilters_[link] = start(spec.second_site, device, {"wirefilter", "-v", hub.string() + ":tap://" + device});
-  wait_for(*wirefilters_[link], [&] { return has_device(spec.second_site); });
+  if (!wait_until([&] { return !wirefilter.running() || has_taps(); }, 30s) || !wirefilter.running())
+    throw RunError(fmt::format("link '{}' did not come up: {}", spec.name, wirefilter.last_words()));
+  sandbox_.run({"ip", "link", "set", far_end, "netns", path_of(sites_[spec.second_site]), "name", device});
 }
 
 void Network::shape(int link, const Link& wanted) {
@@ -166,11 +170,9 @@ void Network::shape(int link, const Link& wanted) {
 }
 
 void Network::check() {
-  const auto check_tool = [](Process& tool) {
-    if (!tool.running()) throw RunError("the tool that carries a link has ended: " + tool.last_words());
-  };
-  for (const auto& hub : hubs_) check_tool(*hub);
-  for (const auto& entry : wirefilters_) check_tool(*entry.second);
+  for (const auto& [link, wirefilter] : wirefilters_) {
+    if (!wirefilter->running()) throw RunError("the tool that carries a link has ended: " + wirefilter->last_words());
+  }
 }
 
 std::string Network::address_of(int site) const {

@@ -55,7 +55,6 @@ class Network {
   std::vector<Descriptor> sites_;
   std::vector<Descriptor> reserved_ports_;
   bool has_netem_ = false;
-  std::vector<std::unique_ptr<Process>> hubs_;
   std::map<int, std::unique_ptr<Process>> wirefilters_;
 };
 
