@@ -29,12 +29,6 @@ double compiling(const ThreadTimes& after, const ThreadTimes& before) {
   return after.since(before, "C1 Compiler") + after.since(before, "C2 Compiler");
 }
 
-// With a backlog for one partition, librdkafka's network thread takes several times as long a request. That looks like
-// waiting in a loop, which no cost stands for.
-bool is_distorted(const Trial& trial, settings::ClientFamily client) {
-  return client == settings::ClientFamily::librdkafka && trial.rate == 0 && trial.partitions == 1;
-}
-
 class Session {
  public:
   Session(const lab::Bench& bench, const LiveOptions& options, const lab::Progress& progress)
@@ -50,7 +44,7 @@ class Session {
     measure_idling();
     for (const Trial& trial : trials()) {
       measurements.rows.push_back({.name = name_of(trial),
-                                   .held_out = trial.held_out || is_distorted(trial, measurements.client),
+                                   .held_out = trial.held_out,
                                    .compression = trial.flow.compression,
                                    .source_compressed = trial.source != settings::Compression::none});
     }

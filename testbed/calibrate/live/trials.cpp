@@ -44,13 +44,13 @@ constexpr std::array all_trials{
     Trial{zstd, 1000, 30'000, 4},
     Trial{large, 4000, 12'000, 4, 0, Compression::lz4},
     Trial{large, 4000, 12'000, 4, 0, Compression::zstd},
-    // Chosen before anything was measured, with sizes, rates and mixtures that the fit does not see.
-    Trial{small, 500, 80'000, 8, 0, Compression::none, true},
-    Trial{large, 3000, 15'000, 8, 0, Compression::none, true},
-    Trial{small, 1000, 4500, 8, 3000, Compression::none, true},
-    Trial{large, 500, 2250, 2, 1500, Compression::none, true},
-    Trial{lz4, 300, 80'000, 2, 0, Compression::lz4, true},
-    Trial{zstd, 2000, 15'000, 8, 0, Compression::none, true},
+    // Chosen before they were measured, with sizes, rates and mixtures that the fit does not see.
+    Trial{small, 700, 60'000, 6, 0, Compression::none, true},
+    Trial{large, 2500, 20'000, 1, 0, Compression::none, true},
+    Trial{small, 800, 3000, 6, 2000, Compression::none, true},
+    Trial{large, 400, 6000, 3, 4000, Compression::none, true},
+    Trial{snappy, 400, 70'000, 3, 0, Compression::lz4, true},
+    Trial{zstd, 1500, 20'000, 6, 0, Compression::none, true},
 };
 
 }  // namespace
