@@ -152,10 +152,10 @@ void explain_window(Subject& subject, Stage stage, BytesPerSecond needed) {
     return subject.say(
         "No buffer can help. More tasks bring more connections, as long as there are partitions for them.");
   const double wanted = std::max(window_needed(subject, leg, needed), headroom * window);
-  subject.say(
-      fmt::format("It needs about {}, and the smaller end decides. More tasks bring more connections, or leave the "
-                  "buffers to the kernel:",
-                  format_bytes(wanted)));
+  const bool shared = subject.outcome.audit.tasks[subject.outcome.worst_task()].partitions > leg.connections;
+  subject.say(fmt::format(
+      "It needs about {}, and the smaller end decides. {} leave the buffers to the kernel:", format_bytes(wanted),
+      shared ? "More tasks bring more connections, or" : "More tasks cannot give a partition a second connection, so"));
   widen(subject, leg, wanted);
 }
 
