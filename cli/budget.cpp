@@ -120,7 +120,7 @@ Command budget_command() {
                       {"seed", "N", "The first seed (default 1, or the scenario's)"},
                       {"seeds", "N", "How many seeds to try; the worst counts (default 5)"},
                       {"limit", "TIME", "The longest outage to try (default 10 min)"}},
-          .example = "mirrorlab budget kafkaproducer.properties --client java-3.9 --survive 90s",
+          .example = "mirrorlab budget kafkaproducer.properties --client java-3.9",
           .run = run_budget};
 }
 

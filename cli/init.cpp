@@ -78,7 +78,7 @@ Command init_command() {
                   {"topics", "PATTERN", "Take only its topics that match this regular expression"},
                   {"sample", "TIME", "How long to watch its rates (default 10 s)"},
                   {"timeout", "TIME", "How long to wait for each of its answers (default 15 s)"}},
-      .example = "mirrorlab init mm2.properties source=server.properties topics.csv",
+      .example = "mirrorlab init mm2.properties source=east.properties topics.csv",
       .run = run_init};
 }
 
