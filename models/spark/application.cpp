@@ -214,12 +214,20 @@ void Application::for_each_outstanding(const std::function<void(int lane, const 
     for (const kafka::Piece& piece : partition.log->pieces(from, std::min(to, partition.committed)))
       visit(lane, piece.records.origin);
   };
+  const auto visit_piece = [&](const kafka::Piece& piece) { visit(piece.source, piece.records.origin); };
   const auto visit_split = [&](const Split& split) {
-    if (!context_.is_readable(split)) return;
+    if (!context_.is_readable(split) && context_.find(split.shuffled_by) == nullptr) return;
     if (!split.block) visit_log(split.lane, split.from, split.from + split.records);
-    for (const kafka::Piece& piece : split.pieces) visit(piece.source, piece.records.origin);
+    std::ranges::for_each(split.pieces, visit_piece);
   };
-  for (const auto& [number, batch] : batches_) std::ranges::for_each(batch.splits, visit_split);
+  for (const auto& [number, batch] : batches_) {
+    std::ranges::for_each(batch.splits, visit_split);
+    // What a task has written out is delivered with its batch, even if its block is gone by then.
+    Batch so_far = batch;
+    for (const Batch::Output& output : batch.written) repeat_output(context_.job, so_far, output);
+    std::ranges::for_each(so_far.repeated, visit_piece);
+  }
+  if (is_running()) scheduler_->for_each_held(visit_piece);
   std::ranges::for_each(input_->unbatched(), visit_split);
   for (int lane = 0; lane < std::ssize(context_.lanes); ++lane)
     visit_log(lane, context_.lanes[lane].taken, context_.lanes[lane].partition->committed);

@@ -280,6 +280,13 @@ void Attempt::end() {
 
 bool Attempt::awaits(int executor) const { return std::ranges::count(*senders_, executor) > 0; }
 
+std::vector<kafka::Piece> Attempt::held() const {
+  if (!feed_) return reads_input_ && !has_ended() ? split().pieces : std::vector<kafka::Piece>{};
+  std::vector<kafka::Piece> pieces = feed_->held();
+  pieces.insert(pieces.end(), pieces_.begin(), pieces_.end());
+  return pieces;
+}
+
 Cause Attempt::holdup() const {
   if (executor_.collecting()) return Cause::memory;
   if (executor_.host().frozen()) return Cause::failure;

@@ -35,6 +35,8 @@ class Attempt {
   [[nodiscard]] const std::optional<Error>& error() const { return error_; }
   [[nodiscard]] bool awaits(int executor) const;
   [[nodiscard]] Cause holdup() const;
+  // The records that it no longer needs Kafka or a block for.
+  [[nodiscard]] std::vector<kafka::Piece> held() const;
 
  private:
   enum class Phase { starting, pulling, polling, computing, writing, ended };

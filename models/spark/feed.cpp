@@ -30,6 +30,13 @@ void Feed::wake() {
   if (listener_) listener_();
 }
 
+std::vector<kafka::Piece> Feed::held() const {
+  std::vector<kafka::Piece> pieces(polled_.begin(), polled_.end());
+  pieces.insert(pieces.end(), consumer_.buffered().begin(), consumer_.buffered().end());
+  for (kafka::Piece& piece : pieces) piece.source = lane_;
+  return pieces;
+}
+
 void Feed::take(Offset until, std::vector<kafka::Piece>& pieces) {
   if (polled_.empty()) {
     std::vector<kafka::Piece> fresh;

@@ -20,6 +20,8 @@ class Feed {
   [[nodiscard]] Offset next() const { return next_; }
   [[nodiscard]] bool out_of_range() const { return out_of_range_; }
   [[nodiscard]] Cause holdup() const { return consumer_.holdup(0); }
+  // What it has fetched and no task has taken.
+  [[nodiscard]] std::vector<kafka::Piece> held() const;
 
  private:
   void wake();

@@ -22,7 +22,7 @@ class Input {
   virtual void claim_slots() {}
   virtual void on_executor_lost(const Executor& /*executor*/) {}
 
-  // The blocks that are in no batch yet.
+  // The blocks that are in no batch yet, and the records that are in no block yet.
   [[nodiscard]] virtual std::vector<Split> unbatched() const { return {}; }
   // What keeps a reader's records in Kafka, if anything does but the wait for the next tick.
   [[nodiscard]] virtual Cause holdup(int reader) const = 0;

@@ -110,10 +110,13 @@ void Receiver::cut_block() {
   const Instant written = split.logged ? executor_.host().disk.write(context_.now(), size) : context_.now();
   // Telling the driver takes a round trip, so a block that is cut at a batch's tick goes into the next batch.
   const Duration report = context_.world.network.route(executor_.host(), context_.driver).rtt();
-  agenda_.at(written + report, [this, split = std::move(split)] { store(split); });
+  storing_.push_back(std::move(split));
+  agenda_.at(written + report, [this] { store(); });
 }
 
-void Receiver::store(Split split) {
+void Receiver::store() {
+  Split split = std::move(storing_.front());
+  storing_.pop_front();
   if (auto& block = split.block) {
     executor_.store(*block, BlockStore::received);
     // The log takes the place of the second copy.
@@ -133,6 +136,16 @@ Executor* Receiver::choose_peer() {
     if (executor && executor.get() != &executor_ && !executor->host().frozen()) peers.push_back(executor.get());
   }
   return peers.empty() ? nullptr : peers[random_.below(static_cast<int>(peers.size()))];
+}
+
+std::vector<kafka::Piece> Receiver::held() const {
+  std::vector<kafka::Piece> pieces = in_hand_;
+  pieces.insert(pieces.end(), polled_.begin(), polled_.end());
+  pieces.insert(pieces.end(), consumer_.buffered().begin(), consumer_.buffered().end());
+  for (kafka::Piece& piece : pieces) piece.source = lanes_[piece.source];
+  for (const auto& [lane, open] : open_block_) pieces.insert(pieces.end(), open.begin(), open.end());
+  for (const Split& split : storing_) pieces.insert(pieces.end(), split.pieces.begin(), split.pieces.end());
+  return pieces;
 }
 
 Cause Receiver::holdup() const {

@@ -22,12 +22,14 @@ class Receiver {
   void set_rate(Count rate) { rate_ = rate; }
   [[nodiscard]] const Executor& executor() const { return executor_; }
   [[nodiscard]] Cause holdup() const;
+  // What it has fetched and not yet stored. Kafka may have deleted that since.
+  [[nodiscard]] std::vector<kafka::Piece> held() const;
 
  private:
   void read();
   void on_worked();
   void cut_block();
-  void store(Split split);
+  void store();
   Executor* choose_peer();
 
   Context& context_;
@@ -41,7 +43,8 @@ class Receiver {
   std::deque<kafka::Piece> polled_;
   std::vector<kafka::Piece> in_hand_;
   std::map<int, std::vector<kafka::Piece>> open_block_;  // By lane.
-  Instant permitted_until_;                              // The rate has paid for every record so far by then.
+  std::deque<Split> storing_;
+  Instant permitted_until_;  // The rate has paid for every record so far by then.
   sim::Thread thread_;
   sim::Timer read_timer_;
   sim::Timer block_timer_;

@@ -73,7 +73,14 @@ class Receivers final : public Input {
     }
   }
 
-  [[nodiscard]] std::vector<Split> unbatched() const override { return blocks_; }
+  [[nodiscard]] std::vector<Split> unbatched() const override {
+    std::vector<Split> splits = blocks_;
+    for (const Stream& stream : streams_) {
+      if (!stream.receiver) continue;
+      if (auto held = stream.receiver->held(); !held.empty()) splits.push_back({.pieces = std::move(held)});
+    }
+    return splits;
+  }
 
   [[nodiscard]] Cause holdup(int reader) const override {
     const Stream& stream = streams_[reader];

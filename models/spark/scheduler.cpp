@@ -209,6 +209,10 @@ void Scheduler::abandon() {
 
 int Scheduler::waiting_batches() const { return static_cast<int>(waiting_.size()) / context_.job.outputs; }
 
+void Scheduler::for_each_held(const std::function<void(const kafka::Piece&)>& visit) const {
+  for (const Running& running : running_) std::ranges::for_each(running.attempt->held(), visit);
+}
+
 Cause Scheduler::holdup() const {
   if (jobs_.empty()) return Cause::none;
   if (live_.empty()) return Cause::failure;

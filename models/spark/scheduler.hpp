@@ -30,6 +30,7 @@ class Scheduler {
   [[nodiscard]] bool is_behind() const { return !waiting_.empty(); }
   // `none` while no job runs.
   [[nodiscard]] Cause holdup() const;
+  void for_each_held(const std::function<void(const kafka::Piece&)>& visit) const;
 
  private:
   // What the jobs of a batch share.

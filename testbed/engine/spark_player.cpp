@@ -116,10 +116,11 @@ class SparkPlayer final : public Player {
   }
 
   void charge_holdups() {
-    if (reading_.lag == 0) return;
+    // Batches also queue when they are empty, which counts only if nothing else does.
+    const double weight = std::max(static_cast<double>(reading_.lag), 1e-9);
     const auto causes = application_.holdups(plan_.tasks);
     for (int task = 0; task < plan_.tasks; ++task) {
-      if (causes[task] != Cause::none) tasks_[task].holdups[{causes[task]}] += static_cast<double>(reading_.lag);
+      if (causes[task] != Cause::none) tasks_[task].holdups[{causes[task]}] += weight;
     }
   }
 

@@ -287,6 +287,24 @@ TEST(Spark, ReceivedBlocksSurviveACrashOnlyInACopyOrTheLog) {
   expect_whole(spark(crash + Overrides{set("streaming.receiver.writeAheadLog.enable", "true")}));
 }
 
+TEST(Spark, WhatAReceiverHoldsIsNotLostWhenKafkaDeletesIt) {
+  // It fetches the whole backlog at once, and takes 50 s over it.
+  const Overrides slow{"job.receivers=1", set("streaming.receiver.maxRate", "20"),
+                       "traffic={into: kafka/clicks, backlog: 1000 records, record_size: 100 B}",
+                       "kafka.topics.clicks.config={retention.ms: 5000, segment.ms: 1000}",
+                       "kafka.config.log.retention.check.interval.ms=1000"};
+  const Result cut_short = spark(slow + Overrides{"drain=0 s"});
+  EXPECT_EQ(number(cut_short, "job.lost"), 0);
+  EXPECT_NEAR(number(cut_short, "job.pending"), 400, 30);
+  EXPECT_EQ(number(spark(slow), "job.delivered"), 1000);
+}
+
+TEST(Spark, EmptyBatchesThatQueueHaveABottleneck) {
+  const Result result = spark({"traffic.rate=0", "job.costs.task=2 s"});
+  EXPECT_FALSE(flag(result, "job.keeps_up"));
+  EXPECT_EQ(word(result, "job.bottleneck"), "slots");
+}
+
 TEST(Spark, AnOutageOfKafkaDelaysBatchesAndALongOneEndsTheApplication) {
   const Overrides far{"links.wan={between: [east, west], rtt: 2 ms, bandwidth: 1 Gbit/s}", "job.site=west",
                       "job.costs.record=0.1 ms", "duration=200 s", "drain=10 s"};
