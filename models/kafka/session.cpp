@@ -191,7 +191,12 @@ void Session::read_next() {
 
 void Session::on_closed() { broker_.drop(*this); }
 
-bool Session::idle_for(Duration limit) const { return step_ == Step::reading && broker_.now() - last_active_ > limit; }
+// Kafka counts any bytes as activity, so a request that is still arriving keeps its connection.
+bool Session::idle_for(Duration limit) const {
+  if (step_ != Step::reading || broker_.now() - last_active_ <= limit) return false;
+  const sim::Obstacle obstacle = socket_.is_open() ? socket_.inbound_obstacle() : sim::Obstacle::none;
+  return obstacle == sim::Obstacle::none || obstacle == sim::Obstacle::silence;
+}
 
 Cause Session::holdup() const {
   if (broker_.host().frozen()) return Cause::failure;

@@ -319,5 +319,13 @@ TEST(SlowDisk, DelaysWritesUntilItsEndAndNoLonger) {
   EXPECT_NEAR(number(halted, "app.latency_max"), 20, 0.5);
 }
 
+TEST(IdleConnections, AreNotThoseOnWhichARequestIsStillArriving) {
+  // The record takes 9 s to cross.
+  const Result result = mirror({"dr.site=east", "wan.bandwidth=100 kB/s", "backup.config.connections.max.idle.ms=3000",
+                                "traffic={into: primary/orders, backlog: 1 record, record_size: 900 kB}", "drain=0s"});
+  EXPECT_EQ(number(result, "dr.delivered"), 1);
+  EXPECT_EQ(number(result, "dr.batches_retried"), 0);
+}
+
 }  // namespace
 }  // namespace mirrorlab::runs
