@@ -191,12 +191,14 @@ void falls_behind(Subject& subject) {
                     "To judge its pace, let the load run on for longer after the fault.",
                     format_seconds(*outcome.drain_time)));
   }
-  std::string text = fmt::format(
-      "It does not keep up: {} arrive and {} are delivered, and the lag grows by {} records/s. The worst is {}, with "
-      "{}: {} of {}.",
-      format_rate(total.offered), format_rate(total.throughput), format_count(std::llround(total.lag_growth)),
-      subject.task_name(outcome.worst_task()), counted(task.partitions, "partition"), format_rate(task.throughput),
-      format_rate(task.offered));
+  // A failed task, loss to retention or another task's catching up can keep the whole lag from growing.
+  const Count growth = std::llround(total.lag_growth);
+  std::string text =
+      fmt::format("It does not keep up: {} arrive and {} are delivered{}. The worst is {}, with {}: {} of {}.",
+                  format_rate(total.offered), format_rate(total.throughput),
+                  growth > 0 ? fmt::format(", and the lag grows by {} records/s", format_count(growth)) : "",
+                  subject.task_name(outcome.worst_task()), counted(task.partitions, "partition"),
+                  format_rate(task.throughput), format_rate(task.offered));
   if (holdup.cause != Cause::none) text += fmt::format(" Its bottleneck is {}.", name_of(holdup.cause));
   if (total.time_to_loss.value_or(0) > 0)
     text += fmt::format(" At this rate, retention starts deleting unread records in {}.",

@@ -14,6 +14,15 @@ TEST(KeepsUp, IsFalseWhenALateFaultTiltsTheLastQuarter) {
   EXPECT_THAT(explanation(result), HasSubstr("a fault made the lag grow in the last quarter"));
 }
 
+TEST(KeepsUp, DoesNotSayThatALagWhichFallsGrows) {
+  // Retention eats the backlog of a task that is down for good.
+  const Result result = mirror({"traffic.steps=[{at: 30 s, rate: 0}]", fault("worker_crash", "dr/1", 5, 900),
+                                "drain=0s", "primary.topics.orders.config={retention.ms: 35000, segment.ms: 1000}",
+                                "primary.config.log.retention.check.interval.ms=1000"});
+  EXPECT_LT(number(result, "dr.lag_growth"), 1);
+  EXPECT_THAT(explanation(result), testing::AllOf(HasSubstr("does not keep up"), Not(HasSubstr("lag grows by"))));
+}
+
 TEST(Recovery, IsNotClaimedForABacklogStuckOnADeadSource) {
   const Result result = mirror({"primary.topics.orders.replication_factor=1", "traffic.backlog=200MB", "drain=60s",
                                 "faults.dead={kind: broker_crash, where: primary/1, at: 10 s}"});
