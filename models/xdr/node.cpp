@@ -135,7 +135,9 @@ XdrGauges Node::gauges() {
 void Node::show_owed(const Owed& owed) const {
   if (written_off_) return;
   if (process_) return process_->show_owed(owed);
-  show_entries(context_, log_, {log_.position_of(shipped_until_), log_.end()}, owed);
+  // The replay reads each key as it is now, so an old entry makes up for a later one that was lost.
+  const Instant replayed_from = shipped_until_ - settings::aerospike::restart_replay;
+  show_entries(context_, log_, {log_.position_of(replayed_from), log_.end()}, owed);
 }
 
 void Node::show_adoptable(Instant from, const DigestLog::Filter& filter, const Owed& owed) const {

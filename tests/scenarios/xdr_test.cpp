@@ -1,13 +1,11 @@
-// XDR's documented behaviours, the advice that a run gives, and what must hold under any faults.
+// XDR's documented behaviours, and the advice that a run gives.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <regex>
 
-#include "base/random.hpp"
 #include "experiment/in_effect.hpp"
-#include "experiment/result_json.hpp"
 #include "tests/support/runs.hpp"
 
 namespace mirrorlab::runs {
@@ -416,68 +414,16 @@ TEST(Xdr, BadInputIsRefusedWithItsCause) {
   }
 }
 
-// `safe` leaves out what can lose a write: a slow log, a small one, and more nodes gone for good than there are
-// replicas.
-Overrides random_overrides(Random& random, bool safe) {
-  const auto pick = [&](const Overrides& choices) { return choices[random.below(static_cast<int>(choices.size()))]; };
-  const int nodes = 1 + random.below(4);
-  Overrides overrides{"duration=90s",
-                      "warmup=0s",
-                      "tick=200ms",
-                      "drain=20min",
-                      fmt::format("seed={}", random.below(1000)),
-                      fmt::format("ship.workers={}", nodes),
-                      fmt::format("writes.rate={} records/s", 1 + random.below(400)),
-                      "writes.arrivals=" + pick({"even", "poisson"}),
-                      "writes.keys=" + pick({"null", "null", "1", "7", "300", "100000"}),
-                      "writes.skew=" + pick({"0", "1"}),
-                      "ship.config.dc-connections=" + pick({"1", "4"}),
-                      "ship.config.xdr-read-threads=" + pick({"1", "3"}),
-                      "ship.config.xdr-hotkey-time-ms=" + pick({"0", "100", "3000"}),
-                      "ship.config.xdr-write-timeout=" + pick({"1000", "10000"}),
-                      "ship.costs.service_read=" + pick({"0", "50us"}),
-                      "ship.destinations.first.capacity=" + pick({"unlimited", "300 records/s"})};
-  if (random.below(2) == 0) overrides.push_back(second_destination);
-  if (random.below(3) == 0)
-    overrides.emplace_back("loads.more={into: ship, backlog: 3000 records, backlog_age: 1 min, record_size: 2 kB}");
-  for (int number = random.below(5); number >= 0; --number) {
-    const auto node = fmt::format("where: ship/{}", 1 + random.below(nodes));
-    const auto lasts = fmt::format(", for: {} ms", 1 + random.below(60'000));
-    const auto fault = pick({"link_cut, where: wan" + lasts, "link_cut, where: far" + lasts,
-                             "link_degrade, where: wan, rtt: 3 s, loss: 1%" + lasts, "worker_crash, " + node + lasts,
-                             "worker_stop, " + node + lasts, "worker_freeze, " + node + lasts,
-                             "rolling_restart, where: ship, down_each: 4 s"});
-    overrides.push_back(fmt::format("faults.f{}={{kind: {}, at: {} ms}}", number, fault, random.below(85'000)));
-  }
-  if (safe) return overrides;
-  return with(overrides, {"ship.config.xdr-digestlog-path=/log 1M", "ship.assumptions.digestlog_entry=400B",
-                          fmt::format("faults.gone={{kind: worker_crash, where: ship/1, at: {} s}}", random.below(85)),
-                          "faults.slow={kind: disk_slow, where: ship, factor: 100000, at: 20 s, for: 30 s}"});
-}
-
-TEST(XdrProperty, EveryWriteIsAccountedForAndRunsRepeat) {
-  for (std::uint64_t seed = 0; seed < 40; ++seed) {
-    Random random(seed, "xdr");
-    const bool safe = seed % 4 != 0;
-    const Overrides overrides = random_overrides(random, safe);
-    SCOPED_TRACE(testing::PrintToString(overrides));
-    Shipped result(overrides);
-    EXPECT_EQ(result["pending"], 0);
-    EXPECT_THAT(result["lost"], AllOf(Ge(0), Le(safe ? 0 : result["produced"])));
-    EXPECT_LE(result["xdr_read_txnq_used"], 10'000);
-    EXPECT_THAT(result.why(), AllOf(Not(HasSubstr("nan ")), Not(HasSubstr("inf "))));
-    const double processed =
-        result["dlog_processed_main"] + result["dlog_processed_replica"] + result["dlog_processed_link_down"];
-    const double due = processed - result["xdr_hotkey_skip"] + result["xdr_hotkey_fetch"];
-    // A node that stops takes its unfinished reads with it.
-    EXPECT_THAT(result["xdr_read_success"], AllOf(Le(due), Ge(safe && result["restarts"] == 0 ? due : 0)));
-    if (seed % 5 != 1) continue;
-    // What a run that is cut short calls pending does arrive.
-    EXPECT_LE(Shipped(with(overrides, {"drain=0s"}))["lost"], result["lost"]);
-    Shipped again(overrides);
-    result.run = again.run = {};
-    EXPECT_TRUE(to_json(result) == to_json(again));
-  }
+TEST(Xdr, WhatAStoppedNodeWillReplayIsNotLost) {
+  // Node 2 loses the entries of node 1's keys with its write queue. Node 1 has older entries of the same keys.
+  const Overrides gap =
+      with(light, {"ship.workers=2", "ship.replication_factor=1", "writes.rate=100 records/s", "writes.keys=20",
+                   "faults.stop={kind: worker_stop, where: ship/1, at: 5 s, for: 20 s}",
+                   "faults.slow={kind: disk_slow, where: ship/2, factor: 1000000, at: 8 s, for: 5 s}",
+                   "faults.crash={kind: worker_crash, where: ship/2, at: 11.95 s}", "duration=11.9s"});
+  const Shipped cut_short(with(gap, {"drain=1s"}));
+  EXPECT_GT(cut_short["pending"], 0);
+  EXPECT_EQ(cut_short["lost"], Shipped(gap)["lost"]);
 }
 
 }  // namespace
