@@ -84,7 +84,8 @@ void add_findings(Result& result, const Evidence& evidence) {
       const bool drained = now >= evidence.loads_finished.value_or(never) && readings.back().lag == 0;
       drained_at[index] = drained ? std::optional(drained_at[index].value_or(now)) : std::nullopt;
     }
-    timeline.add(now, readings, now == end);
+    // A last row of a few milliseconds would show one batch as an enormous rate.
+    timeline.add(now, readings, now == end && end.time_since_epoch() % 1s > 100ms);
   });
   result.timeline = timeline.series();
 
