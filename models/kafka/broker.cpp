@@ -75,11 +75,18 @@ void Broker::boot() {
   start();
 }
 
+// A broker registers part of the way through its start. Only then does it read the metadata and load its logs.
+void Broker::launch() {
+  registered_ = false;
+  start_timer_.set_after(cluster_.spec().costs.broker_start / 2);
+}
+
 void Broker::try_to_start() {
   if (process_ || kept_down_ > 0) return;
-  if (host_.isolation.active() || !cluster_.controller().register_broker(index_, stopped_cleanly_)) {
+  if (host_.isolation.active() || !(registered_ || cluster_.controller().register_broker(index_, stopped_cleanly_))) {
     return start_timer_.set_after(registration_retry);
   }
+  if (!std::exchange(registered_, true)) return start_timer_.set_after(cluster_.spec().costs.broker_start / 2);
   start();
   cluster_.controller().heartbeat(index_);
 }
@@ -148,12 +155,12 @@ void Broker::exit(bool cleanly) {
     if (cleanly) replica.checkpoint();
     replica.forget();
   }
-  start_timer_.set_after(cluster_.spec().costs.broker_start);
+  launch();
 }
 
 void Broker::restart() {
   --kept_down_;
-  start_timer_.set_after(cluster_.spec().costs.broker_start);
+  launch();
 }
 
 void Broker::stall_replication(bool stalled) {

@@ -68,6 +68,7 @@ class Broker {
     Bytes memory = 0;
   };
 
+  void launch();
   void try_to_start();
   void start();
   void heartbeat();
@@ -92,6 +93,7 @@ class Broker {
   int kept_down_ = 0;
   int stalls_ = 0;
   bool stopped_cleanly_ = false;
+  bool registered_ = false;
   std::shared_ptr<const Metadata> metadata_;
   std::size_t decisions_known_ = 0;
   Leftovers produce_leftovers_;

@@ -58,7 +58,7 @@ TEST(Failover, EndsOnlyOnceTheBrokerHasStarted) {
 
 TEST(Failover, WaitsOutTheLeaseEvenAfterAControlledShutdownFrom40) {
   const Result result = writer({"store.kafka=4.0", fault("broker_stop", "store/1", 10, 13)});
-  EXPECT_THAT(times_of(result, "broker_unfenced"), ElementsAre(between(21, 22.4)));
+  EXPECT_THAT(times_of(result, "broker_unfenced"), ElementsAre(between(21.75, 23.15)));  // With half a start.
   EXPECT_THAT(times_of(result, "broker_fenced"), IsEmpty());
 }
 
