@@ -12,8 +12,9 @@ namespace {
 std::string properties_value(std::string_view value) {
   std::string escaped;
   for (const char letter : value) {
-    if (letter == '\\' || letter == '\n') escaped += '\\';
-    escaped += letter == '\n' ? 'n' : letter;
+    const bool would_be_skipped = escaped.empty() && (letter == ' ' || letter == '\t' || letter == '\f');
+    if (letter == '\\' || letter == '\n' || letter == '\r' || would_be_skipped) escaped += '\\';
+    escaped += letter == '\n' ? 'n' : letter == '\r' ? 'r' : letter;
   }
   return escaped;
 }

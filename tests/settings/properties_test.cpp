@@ -1,3 +1,4 @@
+#include "settings/formats/syntax.hpp"
 #include "tests/settings/support.hpp"
 
 namespace mirrorlab::settings {
@@ -36,6 +37,11 @@ TEST_F(Properties, EscapesAreDecoded) {
   EXPECT_EQ(read(R"(a=\t\n\u0041\u00e9\u20AC\\)"), "1:a=\t\nAé€\\|");
   EXPECT_THAT(error_of([&] { file("\nlog.dirs=C:\\users"); }), StartsWith("f:2: \\u is not followed"));
   EXPECT_THAT(error_of([&] { file("a=\\u12"); }), StartsWith("f:1: \\u is not followed"));
+}
+
+TEST_F(Properties, ALineThatIsAdvisedSetsItsValue) {
+  for (const std::string value : {" a", "\ta", "a\rb\nc", "a\\"})
+    EXPECT_EQ(read(setting_line(Syntax::properties, "k", value)), "1:k=" + value + "|");
 }
 
 TEST_F(Properties, OtherBackslashesVanishWithAWarning) {
