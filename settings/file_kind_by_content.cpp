@@ -27,7 +27,8 @@ std::string_view without_mark(std::string_view text) {
 }
 
 // The formats that are not Kafka's properties.
-std::optional<FileKind> kind_by_syntax(std::string_view text) {
+std::optional<FileKind> kind_by_syntax(std::string text) {
+  std::ranges::replace(text, '\r', '\n');  // To a pattern, only the second ends a line.
   const auto syntax = syntax_of(text);
   if (syntax == Syntax::yaml) return strimzi;
   if (syntax == Syntax::json) return holds(text, R"("apiVersion"\s*:)") ? strimzi : connector;
@@ -84,7 +85,7 @@ FileKind tell_kind(std::string_view bytes, const std::string& file) {
     throw InputError({file}, "this is a scenario, not a config file",
                      "give it to mirrorlab run; check takes a scenario after --scenario");
   }
-  if (const auto kind = kind_by_syntax(text)) return *kind;
+  if (const auto kind = kind_by_syntax(std::string(text))) return *kind;
   Keys keys;
   for (const auto& entry : read_properties(text, file, {})) {
     keys.push_back(is_misread(entry) ? entry.key + "->" : entry.key);

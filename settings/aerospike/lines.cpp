@@ -46,15 +46,16 @@ std::vector<Line> read_lines(std::string_view bytes, const std::string& file, Ve
            "save the file as UTF-8 with no byte-order mark");
     bytes.remove_prefix(byte_order_mark.size());
   }
-  if (bytes.find('\n') == std::string_view::npos && trim(bytes).find('\r') != std::string_view::npos) {
-    refuse(1, "the lines end in a bare carriage return, so Aerospike reads them as one", "save it with LF line ends");
-    return {};
-  }
   const std::size_t longest = version < new_xdr ? 255 : 1023;
   std::vector<Line> lines;
   for (int number = 1; !bytes.empty(); ++number) {
     const auto text = bytes.substr(0, bytes.find('\n'));
     bytes.remove_prefix(std::min(text.size() + 1, bytes.size()));
+    if (trim(text).find('\r') != std::string_view::npos) {
+      refuse(number, "lines end in a bare carriage return here, so Aerospike reads them as one",
+             "save it with LF line ends");
+      return {};
+    }
     for (auto cut = longest; cut < text.size(); cut += longest) {
       if (words_of(without_comment(text.substr(cut, longest))).empty()) continue;
       refuse(number,

@@ -3,6 +3,7 @@
 #include "settings/aerospike/conf.hpp"
 #include "settings/aerospike/statistics.hpp"
 #include "settings/aerospike/xdr_config.hpp"
+#include "settings/file_kind.hpp"
 
 namespace mirrorlab::settings::aerospike {
 namespace {
@@ -45,6 +46,14 @@ TEST(AerospikeConf, NotesEveryProblemOnce) {
               ElementsAre(HasSubstr("f:1: this `service` block is never closed"), HasSubstr("f:2: proto-fd-max"),
                           HasSubstr("f:4: `xdr-read-thread`"), HasSubstr("f:5"), HasSubstr("f:8: the `=`"),
                           HasSubstr("f:10: this } closes no block")));
+}
+
+TEST(AerospikeConf, BareCarriageReturnsAreNamedWhereverTheyStand) {
+  const std::string old_mac = "# east\rxdr {\renable-xdr true\r}\r";
+  EXPECT_EQ(tell_kind(old_mac, "f"), FileKind::aerospike);
+  EXPECT_EQ(tell_kind("# job\rspark.task.cpus 2\r", "f"), FileKind::spark);
+  EXPECT_THAT(problems_of(old_mac), ElementsAre(HasSubstr("f:1: lines end in a bare carriage return")));
+  EXPECT_THAT(problems_of("service {\n}\n" + old_mac + "\n"), ElementsAre(HasSubstr("f:3: lines end in a bare")));
 }
 
 TEST(AerospikeConf, ReadsFilesAsPeopleSaveThem) {
