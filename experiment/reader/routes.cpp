@@ -22,6 +22,14 @@ int replicas_on(const Cluster& cluster, int factor) {
   return std::min(factor > 0 ? factor : cluster.config.default_replication_factor, cluster.brokers);
 }
 
+core::TopicPolicy policy_of(const MirrorSpec& mirror, const Location& where) {
+  try {
+    return core::TopicPolicy(mirror.config.topics);
+  } catch (const InputError& error) {
+    throw InputError(where, error.diagnostic().cause, error.diagnostic().fix);
+  }
+}
+
 // Finds one mirror's routes, as topics appear on its source.
 class Router {
  public:
@@ -33,7 +41,7 @@ class Router {
         mirror_(std::get<MirrorSpec>(reading.scenario.pipelines[pipeline].spec)),
         source_(reading.scenario.clusters[mirror_.from]),
         target_(reading.scenario.clusters[mirror_.to]),
-        policy_(mirror_.config.topics) {}
+        policy_(policy_of(mirror_, where_)) {}
 
   // Catches up with the source's topics and their partitions; false if there was nothing to do.
   bool advance() {

@@ -4,13 +4,19 @@
 #include <re2/re2.h>
 
 #include <array>
+#include <utility>
 
 #include "base/error.hpp"
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 
 namespace mirrorlab::core {
 namespace {
+
+// Matching takes time in proportion to a pattern's steps, which only a counted repetition can make many.
+constexpr std::size_t steps_a_character = 12;
+constexpr std::size_t most_repeated_steps = 100'000;
 
 std::shared_ptr<const RE2> compile(std::string_view pattern) {
   RE2::Options options;
@@ -95,6 +101,10 @@ Translation translate(std::string_view pattern) {
     translated += syntax.reading == Reading::plain_group ? "(" : piece;
   }
   auto compiled = compile(translated);
+  if (compiled->error_code() == RE2::ErrorPatternTooLarge ||
+      std::cmp_greater(compiled->ProgramSize(), most_repeated_steps + steps_a_character * pattern.size())) {
+    return {.problem = fmt::format("its repetitions come to over {} steps", format_count(most_repeated_steps))};
+  }
   if (compiled->ok()) return {.compiled = std::move(compiled)};
   if (compiled->error_code() == RE2::ErrorRepeatArgument && compiled->error_arg() == "*") {
     return invalid("a * has nothing before it to repeat (.* matches any name)");
@@ -106,8 +116,12 @@ Translation translate(std::string_view pattern) {
 
 PatternList::PatternList(const std::vector<std::string>& patterns) {
   if (patterns.empty()) return;
-  compiled_ = translate(join(patterns, "|")).compiled;
-  ensure(compiled_ != nullptr, "topic patterns are checked before they are used");
+  auto [compiled, problem] = translate(join(patterns, "|"));
+  if (problem) {
+    throw InputError({}, "a list of patterns cannot be used once it is joined with |, as MirrorMaker does: " + *problem,
+                     "write them more plainly");
+  }
+  compiled_ = std::move(compiled);
 }
 
 bool PatternList::matches(std::string_view name) const {

@@ -16,6 +16,7 @@ namespace mirrorlab::core {
 class PatternList {
  public:
   // As in MirrorMaker, the patterns become the alternatives of one, and an empty list matches nothing.
+  // Throws InputError, with no place, if that one has a problem.
   explicit PatternList(const std::vector<std::string>& patterns);
 
   [[nodiscard]] bool matches(std::string_view name) const;
