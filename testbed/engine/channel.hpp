@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -24,6 +25,9 @@ namespace mirrorlab::engine {
 
 // Where the engine finds its end of the channel.
 inline constexpr int channel_descriptor = 3;
+
+// With this exit status, an engine or a run says what it has no memory left to put in a message.
+inline constexpr int out_of_memory_status = 12;
 
 // A request is answered by any number of progress messages and then one of the last three.
 enum class MessageKind : std::uint64_t {
@@ -49,8 +53,10 @@ inline std::string reap(pid_t child) {
   while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) return "ended";
   }
+  if (WIFEXITED(status) && WEXITSTATUS(status) == out_of_memory_status) return "ran out of memory";
   if (!WIFSIGNALED(status)) return fmt::format("ended with status {}", WEXITSTATUS(status));
-  return fmt::format("was ended by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+  return fmt::format("was ended by signal {} ({}{})", WTERMSIG(status), strsignal(WTERMSIG(status)),
+                     WTERMSIG(status) == SIGKILL ? ", as when the machine runs out of memory" : "");
 }
 
 // One end of a two-way pipe. It is a socket, since a write to that can fail without raising SIGPIPE.

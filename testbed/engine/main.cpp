@@ -36,8 +36,6 @@ Message answer(const Message& request, const Channel& channel) {
   } catch (const InputError& error) {
     const auto& [where, cause, fix] = error.diagnostic();
     return {MessageKind::input_error, {where.file, std::to_string(where.line), cause, fix}};
-  } catch (const std::bad_alloc&) {
-    return {MessageKind::run_error, {"the simulation ran out of memory"}};
   } catch (const std::exception& error) {
     return {MessageKind::run_error, {error.what()}};
   }
@@ -113,6 +111,8 @@ int main() {
     std::fputs("mirrorlab-engine is started by mirrorlab, not by hand; try: mirrorlab --help\n", stderr);
     return 2;
   }
+  // Unwinding a simulation takes memory too.
+  std::set_new_handler([] { _exit(mirrorlab::engine::out_of_memory_status); });
   try {
     mirrorlab::engine::Server().serve();
     return 0;
