@@ -1,9 +1,11 @@
 #include "testbed/report/budget.hpp"
 
 #include <filesystem>
+
 #include "cli/output.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/scenario_options.hpp"
+#include "experiment/files.hpp"
 
 namespace mirrorlab::cli {
 namespace {
@@ -69,7 +71,7 @@ budget::Subject subject_of(const Arguments& arguments) {
       if (arguments.operands.size() > 1 && std::filesystem::exists(path) && !budget::is_config_file(path)) {
         throw usage_error("'" + path + "' is not a config file", "name a scenario alone, or with --scenario");
       }
-      files.push_back({path, read_file(path, {})});
+      files.push_back({path, read_config_file(path, {})});
     }
     if (!arguments.has("scenario")) {
       refuse(arguments, {"set", "pipeline"}, "this option is for a scenario, and there is none",

@@ -6,7 +6,7 @@
 #include "cli/output.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/scenario_options.hpp"
-#include "experiment/source.hpp"
+#include "experiment/files.hpp"
 #include "testbed/check/battery.hpp"
 #include "testbed/check/deployment.hpp"
 #include "testbed/check/output.hpp"
@@ -30,7 +30,7 @@ check::Request request_of(const Arguments& arguments, std::vector<Diagnostic>& u
   for (const auto& operand : arguments.operands) {
     auto file = check::named_file(operand);
     try {
-      file.bytes = read_file(file.name, arguments.operands.size() > 1 ? Location{file.name} : Location{});
+      file.bytes = read_config_file(file.name, arguments.operands.size() > 1 ? Location{file.name} : Location{});
       request.files.push_back(std::move(file));
     } catch (const InputError& error) {
       if (arguments.operands.size() == 1) throw;

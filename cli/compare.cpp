@@ -3,12 +3,12 @@
 #include <limits>
 
 #include "base/files.hpp"
-#include "base/text.hpp"
 #include "cli/lab_options.hpp"
 #include "cli/output.hpp"
 #include "cli/report_option.hpp"
 #include "cli/scenario_options.hpp"
-#include "experiment/result_json.hpp"
+#include "experiment/quantity.hpp"
+#include "experiment/saved_result.hpp"
 #include "testbed/lab/comparison.hpp"
 #include "testbed/report/comparison.hpp"
 #include "testbed/report/html.hpp"
@@ -19,21 +19,9 @@ namespace {
 
 constexpr int most_compared_seeds = 1000;
 
-int read_seeds(const Arguments& arguments) {
-  const auto text = arguments.value("seeds").value_or("5");
-  const auto seeds = parse_integer(text).value_or(0);
-  if (seeds >= 1 && seeds <= most_compared_seeds) return static_cast<int>(seeds);
-  throw usage_error(fmt::format("--seeds is '{}', not a whole number from 1 to {}", text, most_compared_seeds),
-                    "for example: --seeds 10");
-}
-
 Result read_live(const std::string& path) {
-  const std::string text = read_file(path, {"--live"});
-  try {
-    Result result = result_from_json(text);
-    if (result.backend == "kafka") return result;
-  } catch (const RunError&) {  // The error below says more to a user than the parser's would.
-  }
+  Result result = read_saved_result(read_file(path, {"--live"}), path);
+  if (result.backend == "kafka") return result;
   throw InputError({path}, "this is not the result of a live run", "save one with: run --backend kafka --json");
 }
 
@@ -50,7 +38,8 @@ std::vector<Result> simulate(ScenarioSource source, std::uint64_t first_seed, in
 
 Status compare(const Arguments& arguments) {
   const auto options = read_lab_options(arguments);
-  const int seeds = read_seeds(arguments);
+  const auto seeds =
+      static_cast<int>(parse_whole(arguments.value("seeds").value_or("5"), {"--seeds"}, 1, most_compared_seeds));
   const auto report_file = read_report_option(arguments);
   auto source = open_with_options(arguments.operands.front(), arguments);
   read_scenario(source);

@@ -3,10 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <system_error>
 
 #include "base/text.hpp"
@@ -18,8 +15,6 @@ namespace mirrorlab {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t most_file_bytes = 32 * MiB;
 
 // YAML in a subfolder is something that a scenario names, such as a calibration.
 std::optional<std::string> scenario_name(const BundledFile& file) {
@@ -55,24 +50,6 @@ std::string take(std::string_view& bytes) {
 }
 
 }  // namespace
-
-std::string read_file(const std::string& path, const Location& named_at) {
-  const auto unreadable = [&](const std::string& why, const char* fix) {
-    return InputError(named_at, fmt::format("cannot read '{}': {}", path, why), fix);
-  };
-  std::error_code ignored;
-  if (fs::is_directory(path, ignored)) throw unreadable("it is a folder", "name a file");
-  std::ifstream file(path, std::ios::binary);
-  std::string bytes;
-  std::array<char, 64 * KiB> block{};
-  while (file) {
-    file.read(block.data(), block.size());
-    bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
-    if (bytes.size() > most_file_bytes) throw unreadable("it is larger than 32 MiB", "check that it is the right file");
-  }
-  if (!file.eof()) throw unreadable(std::generic_category().message(errno), "check its path and permissions");
-  return bytes;
-}
 
 ScenarioSource open_scenario(const std::string& file_or_name) {
   std::error_code ignored;

@@ -1,8 +1,12 @@
 #include "experiment/reader/csv.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "base/error.hpp"
+#include "base/format.hpp"
 #include "base/text.hpp"
+#include "experiment/reader/limits.hpp"
 
 namespace mirrorlab::reader {
 namespace {
@@ -28,8 +32,13 @@ bool take_quoted(std::string_view& text, std::string& cell) {
   return true;
 }
 
-CsvRow take_row(std::string_view& text, char separator) {
-  CsvRow row;
+void require_few(std::size_t count, int most, std::string_view noun, const Location& where) {
+  if (std::cmp_less_equal(count, most)) return;
+  throw InputError(where, "this table has over " + counted(most, noun), "check that it is the right file");
+}
+
+CsvRow take_row(std::string_view& text, char separator, const Location& where) {
+  CsvRow row{.line = where.line};
   const std::string ends{separator, '\n'};
   for (bool more = true; more;) {
     std::string cell;
@@ -40,23 +49,27 @@ CsvRow take_row(std::string_view& text, char separator) {
     }
     const auto end = text.find_first_of(ends);
     row.cells.push_back(trimmed(cell.append(text.substr(0, end))));
+    require_few(row.cells.size(), limits::csv_columns, "column", where);
     more = end != npos && text[end] == separator;
     text.remove_prefix(end == npos ? text.size() : end + 1);
   }
   while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+  row.cells.shrink_to_fit();
   return row;
 }
 
 }  // namespace
 
-std::vector<CsvRow> parse_csv(std::string_view text, char separator) {
+std::vector<CsvRow> parse_csv(std::string_view text, char separator, const std::string& file) {
   std::vector<CsvRow> rows;
-  for (int line = 1; !text.empty();) {
+  std::size_t cells = 0;
+  for (Location where{file, 1}; !text.empty();) {
     const auto before = text;
-    auto row = take_row(text, separator);
-    row.line = line;
-    line += static_cast<int>(std::ranges::count(before.substr(0, before.size() - text.size()), '\n'));
+    auto row = take_row(text, separator, where);
+    require_few(cells += row.cells.size(), limits::csv_cells, "cell", where);
     if (!row.cells.empty() || row.unclosed) rows.push_back(std::move(row));
+    require_few(rows.size(), limits::csv_rows, "row", where);
+    where.line += static_cast<int>(std::ranges::count(before.substr(0, before.size() - text.size()), '\n'));
   }
   return rows;
 }

@@ -12,7 +12,8 @@ struct CsvRow {
   bool unclosed = false;           // A quote opens and never closes, so this is the last row.
 };
 
-// The rows of RFC 4180 text with plain newlines, without those that are blank.
-std::vector<CsvRow> parse_csv(std::string_view text, char separator);
+// The rows of RFC 4180 text with plain newlines, without those that are blank. Throws InputError, citing `file`, if
+// there are too many rows, columns or cells.
+std::vector<CsvRow> parse_csv(std::string_view text, char separator, const std::string& file = "CSV");
 
 }  // namespace mirrorlab::reader

@@ -3,6 +3,8 @@
 #include <filesystem>
 
 #include "experiment/bundle.hpp"
+#include "experiment/files.hpp"
+#include "experiment/reader/limits.hpp"
 #include "experiment/reader/reading.hpp"
 #include "settings/file_kind.hpp"
 #include "settings/formats/syntax.hpp"
@@ -59,17 +61,28 @@ NamedFile open_file(Reading& reading, const Node& path) {
       if (!bytes) continue;
       files[place.key] = std::move(*bytes);
     }
+    reading.named_bytes += files[place.key].size();
+    if (reading.named_bytes > limits::named_bytes) {
+      path.refuse(fmt::format("the files that the scenario names come to over {} MiB", limits::named_bytes / MiB),
+                  "name fewer, or smaller ones");
+    }
     return {place.shown, files[place.key]};
   }
   path.refuse(fmt::format("{}: there is no file '{}'", path.key, places.front().shown),
               "correct the path; it is relative to the scenario's folder");
 }
 
+NamedFile open_config_file(Reading& reading, const Node& path) {
+  auto file = open_file(reading, path);
+  require_few_lines(file.bytes, file.name);
+  return file;
+}
+
 settings::Entries read_config_files(Reading& reading, const Node* paths) {
   settings::Entries entries;
   if (paths == nullptr) return entries;
   for (const auto* path : one_or_more(*paths)) {
-    const auto file = open_file(reading, *path);
+    const auto file = open_config_file(reading, *path);
     if (settings::syntax_of(file.bytes) != settings::Syntax::properties) {
       throw InputError({file.name}, "this is JSON or a Kubernetes manifest, and properties are read here",
                        "name a properties file; a connector or a KafkaMirrorMaker2 goes to a pipeline of kind mirror");
@@ -77,6 +90,7 @@ settings::Entries read_config_files(Reading& reading, const Node* paths) {
     const auto more = settings::read_properties(file.bytes, file.name, reading.warnings);
     settings::warn_if_empty(more, file.name, reading.warnings);
     entries.insert(entries.end(), more.begin(), more.end());
+    require_few_settings(entries.size(), {file.name});
   }
   return entries;
 }

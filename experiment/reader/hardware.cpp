@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "experiment/client_costs.hpp"
 #include "experiment/reader/limits.hpp"
-#include "experiment/reader/pipeline_costs.hpp"
+#include "experiment/reader/reading.hpp"
 #include "experiment/reader/yaml.hpp"
 
 namespace mirrorlab::reader {
@@ -37,8 +37,10 @@ Costs built_in(const Node& preset, Family client) {
 Costs read_calibration(Reading& reading, const NamedFile& file, Family client) {
   const auto root = parse_yaml(file.bytes, file.name);
   if (!root.is(Node::Kind::map)) root.refuse("this is not a calibration", "write version: 1 and a map `costs`");
+  const auto* version = root.find("version");
+  if (version == nullptr) root.refuse("a calibration lacks `version`", "add it, as in version: 2");
+  require_version(*version, "calibrations", 2);
   const Section calibration(root, "a calibration", {"version", "description", "client", "costs"});
-  word_of(calibration.require("version", "2"), {"1", "2"});
   const auto section = costs_section(calibration.require("costs", "{record: 3 us}"));
   if (const auto* node = calibration.find("client")) {
     const auto measured = word_of(*node, {"java", "librdkafka"});

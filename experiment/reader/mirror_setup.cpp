@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/format.hpp"
+#include "experiment/files.hpp"
 #include "settings/file_kind.hpp"
 #include "settings/formats/pods.hpp"
 #include "settings/wording.hpp"
@@ -28,9 +29,11 @@ int whole_cores(Reading& reading, const settings::Entry& limit, double cores) {
 settings::MirrorFiles read_mirror_files(Reading& reading, const Node* paths) {
   if (paths == nullptr) return {};
   std::vector<settings::MirrorFile> files;
+  std::size_t entries = 0;
   for (const auto* path : one_or_more(*paths)) {
-    const auto named = open_file(reading, *path);
+    const auto named = open_config_file(reading, *path);
     const auto& file = files.emplace_back(settings::read_mirror_file(named.bytes, named.name, reading.warnings));
+    require_few_settings(entries += file.entries.size(), {file.name});
     if (file.clusters.empty()) settings::warn_if_empty(file.entries, file.name, reading.warnings);
   }
   return settings::combine(std::move(files));

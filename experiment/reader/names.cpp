@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/format.hpp"
 #include "experiment/reader/limits.hpp"
 
 namespace mirrorlab::reader {
@@ -70,8 +71,9 @@ void check_names(const Node& root) {
   std::map<std::string, Location> seen;
   for (const auto& section : named_sections()) {
     const auto things = things_in(root, section);
-    const auto most = section == "loads" || section == "faults" ? limits::loads_or_faults : limits::things;
-    if (things.size() > most) things[most]->refuse(fmt::format("there are over {} {}", most, section), "use fewer");
+    const std::int64_t most = section == "loads" || section == "faults" ? limits::loads_or_faults : limits::things;
+    if (std::ssize(things) > most)
+      things[most]->refuse(fmt::format("there are over {} {}", format_count(most), section), "use fewer");
     for (const auto* thing : things) {
       check_spelling(thing->key, *thing);
       const auto [first, fresh] = seen.emplace(thing->key, thing->where);

@@ -55,6 +55,8 @@ struct Reading {
   std::vector<ClusterNotes> clusters;  // Beside scenario.clusters.
   int partitions = 0;
   std::size_t shares = 0;
+  std::size_t named_bytes = 0;
+  std::size_t topic_config_bytes = 0;
   double load_factor = 1;
   bool compression_stated = false;
 
@@ -87,10 +89,13 @@ int lookup(const std::vector<Thing>& things, const std::string& name, const Node
 
 // files.cpp
 NamedFile open_file(Reading& reading, const Node& path);
+NamedFile open_config_file(Reading& reading, const Node& path);
 settings::Entries read_config_files(Reading& reading, const Node* paths);
 
 // hardware.cpp. `owner` is empty for the top-level costs, which serve everything.
 Costs read_costs(Reading& reading, const Node* node, std::optional<CostOwner> owner);
+// For a pipeline, whose defaults follow its Kafka client.
+Costs read_pipeline_costs(Reading& reading, const Node* node, settings::ClientFamily client);
 HostSpec read_host(Reading& reading, const Node* node);
 
 // network.cpp
@@ -111,8 +116,9 @@ void read_loads(Reading& reading);
 // Throws if a cluster that the load writes to would refuse a record of this size.
 void check_record_fits(const Reading& reading, const Load& load, Bytes size, const Location& where);
 
-// faults.cpp, expectations.cpp and slips.cpp
+// faults.cpp, totals.cpp, expectations.cpp and slips.cpp
 void read_faults(Reading& reading);
+void check_totals(const Reading& reading, const Node& duration);
 void read_expectations(Reading& reading);
 void warn_of_slips(Reading& reading);
 

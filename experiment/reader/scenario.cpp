@@ -30,12 +30,9 @@ Node read_tree(const ScenarioSource& source) {
     if (root.find(mark) != nullptr && root.find("version") == nullptr) refuse_config_file();
   }
   for (const auto& setting : source.overrides) apply_override(root, setting);
-  // This comes before all else, since another version may have other keys.
   const auto* version = root.find("version");
   if (version == nullptr) root.refuse("the scenario lacks `version`", "start it with version: 1");
-  if (const auto text = text_of(*version); text != "1" && text != "1.0") {
-    version->refuse(fmt::format("this release cannot read scenarios of version '{:.80}'", text), "write version: 1");
-  }
+  require_version(*version, "scenarios", 1);
   return root;
 }
 
@@ -111,6 +108,7 @@ Scenario read(ScenarioSource& source) {
   read_loads(reading);
   read_faults(reading);
   place_coordinators(reading);
+  check_totals(reading, *root.find("duration"));
   read_expectations(reading);
   warn_of_slips(reading);
   reading.scenario.warnings = distinct_lines(reading.warnings);

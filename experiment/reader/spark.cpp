@@ -72,7 +72,7 @@ spark::Config read_config(Reading& reading, const Section& section) {
   }
   if (config.parallelism > limits::tasks) {
     throw InputError(config.origins["spark.default.parallelism"].where, "so many tasks a stage are not modelled",
-                     fmt::format("write at most {}", limits::tasks));
+                     fmt::format("write at most {}", format_count(limits::tasks)));
   }
   return config;
 }
@@ -134,7 +134,7 @@ int read_executors(Reading& reading, const Section& section, const spark::Config
   }
   if (instances < 1 || instances > limits::workers) {
     throw InputError(where, fmt::format("{} cannot be modelled", counted(instances, "executor")),
-                     fmt::format("set `workers` to between 1 and {}", limits::workers));
+                     fmt::format("set `workers` to between 1 and {}", format_count(limits::workers)));
   }
   return instances;
 }
@@ -163,7 +163,7 @@ void size_executors(Reading& reading, const Section& section, const Pipeline& pi
   const int cores = config.executor_cores.value_or(pipeline.host.cores);
   if (cores > limits::cores)
     throw InputError(where("spark.executor.cores"), "so many cores are not modelled",
-                     fmt::format("write at most {}", limits::cores));
+                     fmt::format("write at most {}", format_count(limits::cores)));
   if (cores > pipeline.host.cores) {
     reading.warn(where("spark.executor.cores"),
                  fmt::format("an executor has {} on a host of {}, which its tasks share", counted(cores, "core"),

@@ -188,7 +188,7 @@ std::vector<TableRow> read_topic_table(const NamedFile& file, settings::Warnings
   }
   const auto text = plain_text(file.bytes, file.name);
   for (const char separator : {',', ';', '\t', '|'}) {
-    const auto rows = parse_csv(text, separator);
+    const auto rows = parse_csv(text, separator, file.name);
     // Titles and comments may stand above the header.
     const auto header = std::ranges::find_if(rows, is_header);
     if (header != rows.end()) return TableReader(file.name, separator, warnings).read({header, rows.end()});

@@ -11,6 +11,7 @@ namespace mirrorlab::reader {
 namespace {
 
 constexpr std::size_t longest_topic_name = 249;
+constexpr std::size_t longest_glob = 1000;
 constexpr std::string_view topic_letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
 
 // Counts new partitions against the limit, and moves the turn to lead past them.
@@ -22,6 +23,17 @@ void claim_partitions(Reading& reading, int cluster, int count, const Location& 
   reading.partitions += count;
   auto& next = reading.clusters[cluster].next_leader;
   next = (next + count) % reading.scenario.clusters[cluster].brokers;
+}
+
+// Each topic holds its own copy, so `count` multiplies them.
+void claim_config(Reading& reading, const TopicNotes& notes) {
+  for (const auto& entry : notes.entries) {
+    reading.topic_config_bytes += sizeof entry + entry.key.size() + entry.value.size() + entry.where.file.size();
+  }
+  if (reading.topic_config_bytes <= limits::topic_config_bytes) return;
+  throw InputError(notes.where,
+                   fmt::format("the `config` of all topics takes over {} MiB", limits::topic_config_bytes / MiB),
+                   "set what they share in the cluster's `config`");
 }
 
 // Gives the name to the topic that is added next.
@@ -59,6 +71,7 @@ int add_topic(Reading& reading, int cluster, Topic topic, TopicNotes notes) {
   const int index = static_cast<int>(topics.size());
   if (!topic.internal) claim_name(known, topics, topic.name, notes.where);
   claim_partitions(reading, cluster, static_cast<int>(topic.assignment.size()), notes.where);
+  claim_config(reading, notes);
   topic.entries = notes.entries;
   topics.push_back(std::move(topic));
   known.topics.push_back(std::move(notes));
@@ -100,6 +113,10 @@ TopicSet lookup_topics(const Reading& reading, const Node& node) {
   if (parts[1].find_first_of("*?[") == std::string::npos) {
     set.topics = {lookup_topic(reading, set.cluster, parts[1], node)};
     return set;
+  }
+  if (parts[1].size() > longest_glob) {
+    node.refuse(fmt::format("{}: this glob has over {} characters", node.key, format_count(longest_glob)),
+                "shorten it");
   }
   const auto& topics = reading.scenario.clusters[set.cluster].topics;
   Words declared;

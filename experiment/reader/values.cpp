@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "experiment/files.hpp"
 #include "experiment/reader/limits.hpp"
 
 namespace mirrorlab::reader {
@@ -135,6 +136,15 @@ std::string word_of(const Node& node, const Words& choices) {
   return word;
 }
 
+void require_version(const Node& version, std::string_view formats, int newest) {
+  const auto text = text_of(version);
+  const auto number = parse_integer(text.ends_with(".0") ? text.substr(0, text.size() - 2) : text).value_or(0);
+  if (number >= 1 && number <= newest) return;
+  version.refuse(fmt::format("this release cannot read {} of version '{:.80}'", formats, text),
+                 number > newest ? fmt::format("use a newer Mirrorlab; this one reads up to version {}", newest)
+                                 : fmt::format("write version: {}", newest));
+}
+
 std::vector<const Node*> members_of(const Node& node) {
   if (node.is(Kind::scalar) || node.is(Kind::list)) {
     node.refuse(fmt::format("`{}` takes keys with values", node.key),
@@ -163,6 +173,7 @@ std::vector<const Node*> one_or_more(const Node& node) {
 settings::Entries entries_of(const Node* node) {
   settings::Entries entries;
   if (node == nullptr) return entries;
+  require_few_settings(node->children.size(), node->where);
   for (const auto* member : members_of(*node)) {
     if (member->is(Kind::null)) {
       // The key is not shown: it may be the tail of a password that holds a comma.

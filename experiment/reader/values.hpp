@@ -49,6 +49,9 @@ double compression_ratio_of(const Node& node);
 bool flag_of(const Node& node);
 std::string word_of(const Node& node, const Words& choices);
 
+// `formats` is a plural, and its versions count from 1. Call it first, since another version may have other keys.
+void require_version(const Node& version, std::string_view formats, int newest);
+
 // A map's members, without those that are unset. An empty value counts as an empty map.
 std::vector<const Node*> members_of(const Node& node);
 std::vector<const Node*> items_of(const Node& node);

@@ -106,7 +106,7 @@ aerospike::Conf read_conf_files(Reading& reading, const Section& section, std::o
   aerospike::Conf conf{.version = version.value_or(aerospike::newest_modelled), .top = {.where = section.node().where}};
   const auto* paths = section.find("config_file");
   for (const auto* path : paths != nullptr ? one_or_more(*paths) : std::vector<const Node*>{}) {
-    const auto file = open_file(reading, *path);
+    const auto file = open_config_file(reading, *path);
     auto more = aerospike::read_conf(file.bytes, file.name, conf.version);
     if (!more.top.inside.empty() || more.problems.empty()) conf.top.where = more.top.where;
     conf.has_new_xdr = conf.has_new_xdr || more.has_new_xdr;
@@ -141,7 +141,7 @@ void check_limits(const Section& section, const XdrSource& source, int nodes) {
                      fmt::format("{}: {}", key, cause), std::move(fix));
   };
   require(source.config.read_threads <= most_read_threads, "xdr-read-threads", "that is more than the model takes",
-          fmt::format("write at most {}", most_read_threads));
+          fmt::format("write at most {}", format_count(most_read_threads)));
   require(source.config.write_timeout > Duration{}, "xdr-write-timeout", "what 0 does is not known",
           "write milliseconds, as in 10000");
   require(source.config.digestlog_size >= MiB, "xdr-digestlog-path", "the digest log is under 1 MiB",
@@ -150,7 +150,7 @@ void check_limits(const Section& section, const XdrSource& source, int nodes) {
   for (const XdrDestination& destination : source.destinations) {
     const Count each = source.config.datacenter(destination.name).connections;
     require(each >= 1 && each <= most_connections, "dc-connections", "that is outside what the model takes",
-            fmt::format("write a number from 1 to {}", most_connections));
+            fmt::format("write a number from 1 to {}", format_count(most_connections)));
     connections += each * nodes;
   }
   require(connections <= most_connections_in_all, "dc-connections",

@@ -1,5 +1,6 @@
 """Capacity planning: the analytic estimate, and the search for the cheapest settings."""
 
+import itertools
 import json
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,8 @@ from mirrorlab._values import FilePath, Time, is_collection, spelled, time_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+MOST_LISTED = 1000  # As the command's limit, which values with no end would never reach.
 
 
 class Estimate(Answer):
@@ -124,4 +127,7 @@ def _values(path: str, values: Any) -> str:
         values = (values[0], values[-1])
     if isinstance(values, tuple) and len(values) == 2:
         return "..".join(spelled(end, path) for end in values)
-    return ",".join(spelled(value, path) for value in (values if is_collection(values) else [values]))
+    listed = list(itertools.islice(values, MOST_LISTED + 1)) if is_collection(values) else [values]
+    if len(listed) > MOST_LISTED:
+        raise InputError(f"these are over {MOST_LISTED:,} values", "give a pair (low, high) instead", path)
+    return ",".join(spelled(value, path) for value in listed)

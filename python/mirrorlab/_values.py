@@ -1,5 +1,6 @@
 """Python's values, as the scenario reader spells them."""
 
+import itertools
 import json
 import math
 import numbers
@@ -20,9 +21,30 @@ Time: TypeAlias = str | float | timedelta  # "90 s", or seconds.
 # Elsewhere 4.0 means 4, which is all that Kafka's keys accept and what NumPy's ranges should give.
 VERSION_KEYS = ("kafka", "spark", "aerospike")
 
+# A list that holds itself, or a range with no end in sight, would never reach the reader and its limits.
+MOST_LEVELS = 32
+MOST_VALUES = 1_000_000
+
 
 def plain(value: object, key: str) -> object:
     """With only the types of JSON in it."""
+    seen = itertools.count(1)
+
+    def walk(part: object, name: str, level: int) -> object:
+        if level > MOST_LEVELS:
+            raise InputError(f"this is nested over {MOST_LEVELS} levels deep", "flatten it", name)
+        if next(seen) > MOST_VALUES:
+            raise InputError(f"this holds over {MOST_VALUES:,} values", "use `count` or `topics_file`", name)
+        if isinstance(part, Mapping):
+            return {str(own): walk(member, str(own), level + 1) for own, member in part.items()}
+        if isinstance(part, list | tuple | range | np.ndarray):
+            return [walk(item, name, level + 1) for item in part]
+        return _plain_scalar(part, name)
+
+    return walk(value, key, 0)
+
+
+def _plain_scalar(value: object, key: str) -> object:
     if isinstance(value, np.timedelta64):
         value = value.astype("timedelta64[us]")
     if isinstance(value, np.generic):
@@ -35,10 +57,6 @@ def plain(value: object, key: str) -> object:
         return f"{value.total_seconds():.15g} s"
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
-    if isinstance(value, Mapping):
-        return {str(name): plain(member, str(name)) for name, member in value.items()}
-    if isinstance(value, list | tuple | range | np.ndarray):
-        return [plain(item, key) for item in value]
     shown = value if isinstance(value, float) else f"a {type(value).__name__}"
     raise InputError(f"{shown} cannot be the value of a setting", 'give a number, or text such as "70 ms"', key)
 

@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "base/text.hpp"
-#include "base/units.hpp"
 #include "settings/formats/encoding.hpp"
+#include "settings/formats/limits.hpp"
 #include "settings/formats/members.hpp"
 
 namespace mirrorlab::settings {
@@ -15,9 +15,6 @@ namespace {
 
 using Json = nlohmann::json;
 using Kind = Node::Kind;
-
-constexpr std::size_t most_json_bytes = 4 * MiB;
-constexpr std::size_t most_json_depth = 32;
 
 // A template for envsubst may leave the quotes off a number.
 std::string with_placeholders_quoted(std::string_view text) {
@@ -64,6 +61,7 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
 
   bool key(string_t& text) override {
     key_ = Node{.key = text, .where = here()};
+    require_few_members(++open_.back().members, key_.where);
     return true;
   }
 
@@ -98,6 +96,7 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
   struct Open {
     Node node;
     std::set<std::string> keys;
+    std::size_t members = 0;
   };
 
   Location here() {
@@ -121,7 +120,7 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
   }
 
   bool open(Kind kind) {
-    if (open_.size() == most_json_depth) throw InputError(here(), "this is nested over 32 levels deep", "flatten it");
+    require_shallow(open_.size() + 1, here());
     open_.push_back({start(kind)});
     return true;
   }
@@ -135,7 +134,7 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
   bool add(Node node) {
     if (open_.empty()) {
       root_ = std::move(node);
-    } else if (auto& [parent, keys] = open_.back(); parent.is(Kind::list) || keys.insert(node.key).second) {
+    } else if (auto& [parent, keys, members] = open_.back(); parent.is(Kind::list) || keys.insert(node.key).second) {
       parent.children.push_back(std::move(node));
     } else {
       replace_member(parent, std::move(node), remarks_);
@@ -157,9 +156,7 @@ class JsonBuilder final : public nlohmann::json_sax<Json> {
 }  // namespace
 
 Node parse_json(std::string_view bytes, const std::string& file, Remarks remarks) {
-  if (bytes.size() > most_json_bytes) {
-    throw InputError({file}, "this JSON is larger than 4 MiB", "keep only the mirror's connectors in it");
-  }
+  require_small_document(bytes.size(), file, "keep only the mirror's connectors in it");
   return JsonBuilder(with_placeholders_quoted(plain_text(bytes, file)), file, remarks).build();
 }
 

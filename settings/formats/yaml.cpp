@@ -14,6 +14,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "settings/formats/encoding.hpp"
+#include "settings/formats/limits.hpp"
 #include "settings/formats/members.hpp"
 
 namespace mirrorlab::settings {
@@ -21,8 +22,6 @@ namespace {
 
 using Kind = Node::Kind;
 
-constexpr std::size_t most_bytes = 4 * MiB;
-constexpr std::size_t most_depth = 32;
 constexpr int most_documents = 10'000;
 constexpr std::size_t most_tree_bytes = 256 * MiB;
 
@@ -128,6 +127,7 @@ class Builder final : public YAML::EventHandler {
     bool flow = false;
     std::optional<Node> key;
     std::map<std::string, Location> keys;
+    std::size_t members = 0;
     std::vector<Node> merged;
   };
 
@@ -145,10 +145,11 @@ class Builder final : public YAML::EventHandler {
 
   // Counts a node that is about to be made or copied against the limits.
   void charge(const Node& node, std::size_t depth) {
-    if (depth > most_depth) throw InputError(at(last_line_), "this is nested over 32 levels deep", "flatten it");
+    require_shallow(depth, at(last_line_));
     tree_bytes_ += sizeof(Node) + file_.size() + node.key.size() + node.text.size();
     if (tree_bytes_ > most_tree_bytes) {
-      throw InputError(at(last_line_), "with its aliases expanded, the file takes over 256 MiB",
+      throw InputError(at(last_line_),
+                       fmt::format("with its aliases expanded, the file takes over {} MiB", most_tree_bytes / MiB),
                        "use fewer aliases of aliases; `count` and `topics_file` make many topics");
     }
     for (const auto& child : node.children) charge(child, depth + 1);
@@ -206,6 +207,7 @@ class Builder final : public YAML::EventHandler {
 
   void add_member(Open& map, const Node& key, Node value) const {
     value.where = key.where;
+    if (rules_.manifests != nullptr) require_few_members(++map.members, key.where);
     if (key.text == "<<") {
       if (!value.is(Kind::list)) return map.merged.push_back(std::move(value));
       for (auto& item : value.children) map.merged.push_back(std::move(item));
@@ -246,11 +248,9 @@ void name_items(Node& node) {
 }
 
 std::vector<Node> parse(const std::string& text, const std::string& file, const Rules& rules) {
-  if (text.size() > most_bytes) {
-    throw InputError({file}, "this YAML is larger than 4 MiB",
-                     rules.manifests != nullptr ? "put the KafkaMirrorMaker2 resource in a file of its own"
-                                                : "list a large fleet's topics in a `topics_file`");
-  }
+  require_small_document(text.size(), file,
+                         rules.manifests != nullptr ? "put the KafkaMirrorMaker2 resource in a file of its own"
+                                                    : "list a large fleet's topics in a `topics_file`");
   Builder builder(text, file, rules);
   try {
     std::istringstream stream(text + std::string(end_mark));
@@ -258,9 +258,10 @@ std::vector<Node> parse(const std::string& text, const std::string& file, const 
     // Empty documents are harmless, but after a stray comma the parser reports them without end.
     for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
       if (documents < (rules.manifests != nullptr ? most_documents : 8)) continue;
-      throw InputError(
-          {file}, rules.manifests != nullptr ? "this YAML has over 10,000 documents" : "this is not one YAML document",
-          "remove stray commas and ---");
+      throw InputError({file},
+                       rules.manifests != nullptr ? "this YAML has over " + counted(most_documents, "document")
+                                                  : "this is not one YAML document",
+                       "remove stray commas and ---");
     }
   } catch (const YAML::Exception& error) {
     builder.explain(error);

@@ -7,6 +7,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "experiment/files.hpp"
 #include "experiment/kinds.hpp"
 #include "settings/clients/translation.hpp"
 #include "settings/file_kind.hpp"
@@ -82,6 +83,7 @@ std::vector<settings::MirrorFile> read_each(const ConfigFiles& files, settings::
   std::vector<settings::MirrorFile> read;
   for (const auto& file : files) {
     read.push_back(settings::read_mirror_file(file.bytes, file.path, warnings));
+    require_few_settings(read.back().entries.size(), {file.path});
     if (read.back().clusters.empty()) settings::warn_if_empty(read.back().entries, file.path, warnings);
   }
   return read;
@@ -229,7 +231,7 @@ bool is_config_file(const std::string& file_or_name) {
   const bool named_as_yaml = file_or_name.ends_with(".yaml") || file_or_name.ends_with(".yml");
   // A pipe can be read only once, so its contents cannot decide.
   if (!std::filesystem::is_regular_file(file_or_name, ignored)) return !named_as_yaml;
-  const auto bytes = read_file(file_or_name, {});
+  const auto bytes = read_config_file(file_or_name, {});
   if (named_as_yaml) return settings::syntax_of(bytes) == settings::Syntax::yaml;
   return std::ranges::none_of(split(bytes, '\n'),
                               [](const std::string& line) { return line.starts_with("pipelines:"); });

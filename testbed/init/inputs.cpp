@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "experiment/files.hpp"
 #include "experiment/source.hpp"
 #include "settings/file_kind.hpp"
 #include "settings/formats/encoding.hpp"
@@ -88,6 +89,7 @@ void add_file(Inputs& inputs, check::InputFile file, const Request& request, con
   const auto text = is_workbook ? "" : settings::plain_text(bytes, path);
   const bool described = is_description(text);
   if (!described && !is_workbook && !is_table(text, path)) {
+    require_few_lines(bytes, path);
     auto& list = list_for(inputs, kind_of(bytes, path), file);
     return list.push_back({path, link_to(path, folder), std::move(bytes)});
   }
@@ -119,6 +121,7 @@ settings::Entries entries_in(const ConfigFiles& files) {
   settings::Warnings repeated;
   for (const auto& file : files)
     std::ranges::move(settings::read_properties(file.bytes, file.path, repeated), std::back_inserter(entries));
+  if (!files.empty()) require_few_settings(entries.size(), {files.back().path});
   return entries;
 }
 

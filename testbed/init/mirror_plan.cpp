@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "experiment/files.hpp"
 #include "experiment/reader/names.hpp"
 #include "settings/broker_config.hpp"
 #include "settings/catalogue/connect.hpp"
@@ -63,6 +64,7 @@ MirrorPlan::MirrorPlan(const Inputs& inputs, const Request& request) : inputs_(i
   std::vector<settings::MirrorFile> files;
   for (const auto& file : inputs.mirror) files.push_back(settings::read_mirror_file(file.bytes, file.path, repeated));
   files_ = settings::combine(std::move(files));
+  if (!inputs.mirror.empty()) require_few_settings(files_.dedicated.size(), {inputs.mirror.back().path});
   if (inputs.mirror.empty()) consumer_keys_ = consumer_keys_in(inputs.consumer);
   dialect_ = dialect_of(files_.dedicated, request.dialect);
   input_ = {.where = {inputs.mirror.empty() ? "" : inputs.mirror.front().path},

@@ -10,6 +10,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "experiment/files.hpp"
 #include "experiment/source.hpp"
 #include "replicator/live/clock.hpp"
 #include "replicator/live/config/placeholders.hpp"
@@ -40,7 +41,7 @@ live::Properties access_to(const Request& request, settings::Warnings& warnings)
   live::AccessKeys keys;
   if (const auto& path = request.command_config) {
     for (auto& entry : live::expand_placeholders(
-             settings::read_properties(read_file(*path, {"--command-config"}), *path, warnings))) {
+             settings::read_properties(read_config_file(*path, {"--command-config"}), *path, warnings))) {
       if (live::is_access_key(entry.key)) keys[entry.key] = entry;
     }
   }

@@ -6,9 +6,12 @@
 #include <numeric>
 #include <set>
 
+#include "base/format.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "experiment/kinds.hpp"
+#include "experiment/reader/limits.hpp"
+#include "testbed/sweep/heeding.hpp"
 
 namespace mirrorlab::sweep {
 namespace {
@@ -68,37 +71,6 @@ std::string without_set(const std::string& place, const Point& point) {
   return std::ranges::any_of(point, is_there) ? place.substr(set_prefix.size()) : place;
 }
 
-// Kafka only warns of a key that it does not know. Varying one would draw a flat line that looks like a finding.
-class IgnoredPaths {
- public:
-  void note(const Point& point, const Words& warnings) {
-    for (const Setting& setting : point) {
-      const auto found = std::ranges::find_if(warnings, [&](const std::string& warning) {
-        return warning.starts_with(setting.path + ": ") && warning.find(" is ignored") != std::string::npos;
-      });
-      if (found == warnings.end()) {
-        heeded_.insert(setting.path);
-      } else {
-        warnings_.emplace(setting.path, found->substr(setting.path.size() + 2));
-      }
-    }
-  }
-
-  void refuse() const {
-    constexpr std::string_view mark = "; fix: ";
-    for (const auto& [path, warning] : warnings_) {
-      if (heeded_.contains(path)) continue;
-      const auto fix = warning.rfind(mark);
-      throw InputError({path}, "varying this would change nothing, since " + warning.substr(0, fix),
-                       fix == std::string::npos ? "vary another setting" : warning.substr(fix + mark.size()));
-    }
-  }
-
- private:
-  std::set<std::string> heeded_;
-  std::map<std::string, std::string> warnings_;
-};
-
 // Rows name their own seeds, and the path by which the scenario was opened changes nothing.
 std::string fingerprint(const ScenarioSource& base, const std::map<std::string, std::string>& files) {
   ScenarioSource identity{.text = base.text, .overrides = base.overrides, .files = files};
@@ -106,9 +78,27 @@ std::string fingerprint(const ScenarioSource& base, const std::map<std::string, 
   return fmt::format("v{}/{}/{:016x}", format_version, MIRRORLAB_VERSION, Random(0, encode(identity)).next());
 }
 
+// As many as can be read back from its file.
+void require_few_cells(std::size_t runs, std::size_t columns) {
+  if (runs * columns <= reader::limits::csv_cells) return;
+  throw InputError(
+      {}, fmt::format("the table of this sweep would have over {}", counted(reader::limits::csv_cells, "cell")),
+      "take fewer values or seeds, or split it");
+}
+
 ScenarioSource with_point(ScenarioSource source, const Point& point) {
   for (const auto& [path, value] : point) source.overrides.push_back(path + "=" + value);
   return source;
+}
+
+Scenario read_at(const Point& point, ScenarioSource& source) {
+  try {
+    return read_scenario(source);
+  } catch (const InputError& error) {
+    const auto& [where, cause, fix] = error.diagnostic();
+    throw InputError({without_set(where.file, point), where.line}, fmt::format("{} (with {})", cause, text_of(point)),
+                     fix);
+  }
 }
 
 }  // namespace
@@ -134,7 +124,7 @@ Design::Design(ScenarioSource base, std::vector<Point> points, std::vector<std::
 
   std::set<Point> seen;
   std::set<std::string> warned;
-  IgnoredPaths ignored;
+  std::map<std::string, Heeding> heedings;
   for (Point& given : points) {
     if (pulse) pulse();
     Checked& checked = points_.emplace_back();
@@ -142,31 +132,25 @@ Design::Design(ScenarioSource base, std::vector<Point> points, std::vector<std::
     if (!seen.insert(checked.point).second) {
       throw InputError({}, fmt::format("the point {} is listed twice", text_of(checked.point)), "list each once");
     }
-    Scenario scenario = read_at(checked);
+    auto source = with_point(base_, checked.point);
+    Scenario scenario = read_at(checked.point, source);
+    checked.fingerprint = fingerprint(base_, source.files);
+    for (auto& [path, bytes] : source.files) {
+      if (base_.files.contains(path)) continue;
+      checked.files.push_back(path);
+      point_files_.try_emplace(path, std::move(bytes));
+    }
     add_columns(scenario);
+    require_few_cells(points.size() * seeds_.size(), paths_.size() + metrics_.size());
+    for (const auto& [path, value] : checked.point)
+      heedings.try_emplace(path, path).first->second.note(scenario.warnings);
     for (std::string& warning : scenario.warnings) {
       warning = without_set(warning, checked.point);
       if (warned.insert(warning).second) warnings_.push_back(warning);
     }
-    ignored.note(checked.point, scenario.warnings);
   }
-  ignored.refuse();
+  for (const auto& [path, heeding] : heedings) heeding.require({path});
   for (const auto& metric : expected_) add_once(metrics_, metric);  // Those of a topic's row are not yet there.
-}
-
-Scenario Design::read_at(Checked& checked) const {
-  auto source = with_point(base_, checked.point);
-  try {
-    Scenario scenario = read_scenario(source);
-    checked.fingerprint = fingerprint(base_, source.files);
-    std::erase_if(source.files, [&](const auto& file) { return base_.files.contains(file.first); });
-    checked.files = std::move(source.files);
-    return scenario;
-  } catch (const InputError& error) {
-    const auto& [where, cause, fix] = error.diagnostic();
-    throw InputError({without_set(where.file, checked.point), where.line},
-                     fmt::format("{} (with {})", cause, text_of(checked.point)), fix);
-  }
 }
 
 void Design::add_columns(const Scenario& scenario) {
@@ -185,7 +169,7 @@ ScenarioSource Design::source_of(std::size_t run) const {
   const Checked& checked = points_.at(run / seeds_.size());
   auto source = with_point(base_, checked.point);
   source.overrides.push_back(fmt::format("seed={}", seed_of(run)));
-  source.files.insert(checked.files.begin(), checked.files.end());
+  for (const auto& path : checked.files) source.files[path] = point_files_.at(path);
   source.folder.reset();
   return source;
 }
@@ -193,13 +177,13 @@ ScenarioSource Design::source_of(std::size_t run) const {
 const std::string& Design::fingerprint_of(std::size_t run) const { return points_.at(run / seeds_.size()).fingerprint; }
 
 std::string Design::fingerprint_at(const Point& point) const {
-  Checked checked{point};
+  auto source = with_point(base_, point);
   try {
-    read_at(checked);
+    read_scenario(source);
   } catch (const InputError&) {
     return "";
   }
-  return checked.fingerprint;
+  return fingerprint(base_, source.files);
 }
 
 Point Design::in_order(Point point) const {

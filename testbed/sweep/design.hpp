@@ -45,15 +45,15 @@ class Design {
  private:
   struct Checked {
     Point point;
-    std::map<std::string, std::string> files;  // Those that only its own settings name.
+    std::vector<std::string> files;  // Those that only its own settings name.
     std::string fingerprint;
   };
 
-  Scenario read_at(Checked& checked) const;
   void add_columns(const Scenario& scenario);
 
   ScenarioSource base_;
   std::vector<Checked> points_;
+  std::map<std::string, std::string> point_files_;  // Once each, however many points name them.
   std::vector<std::uint64_t> seeds_;
   std::vector<std::string> paths_;
   std::vector<std::string> metrics_;

@@ -30,10 +30,12 @@ File::File(std::string path) : path_(std::move(path)) {
     throw InputError({path_}, "this is a pipe or a device, from which a sweep could not resume", "name a plain file");
   }
   absolute_ = std::filesystem::absolute(path_);
+  is_new_ = !std::filesystem::exists(std::filesystem::symlink_status(absolute_, ignored));
   claim();
 }
 
 File::~File() {
+  if (is_new_ && lseek(descriptor_, 0, SEEK_END) == 0) unlink(absolute_.c_str());  // Not even its header had room.
   flock(descriptor_, LOCK_UN);  // Closing is not enough if a fork holds a copy.
   close(descriptor_);
 }
@@ -54,7 +56,8 @@ void File::claim() {
 
 std::string File::contents() const {
   if (lseek(descriptor_, 0, SEEK_END) > most_bytes) {
-    throw InputError({path_}, "this file is larger than 512 MiB", "name another file; this one is left as it is");
+    throw InputError({path_}, fmt::format("this file is larger than {} MiB", most_bytes / MiB),
+                     "name another file; this one is left as it is");
   }
   std::ostringstream bytes;
   bytes << std::ifstream(absolute_, std::ios::binary).rdbuf();

@@ -26,6 +26,7 @@ class File {
 
   std::string path_;
   std::string absolute_;  // The working folder may change.
+  bool is_new_ = false;
   int descriptor_ = -1;
 };
 

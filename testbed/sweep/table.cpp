@@ -157,7 +157,7 @@ std::string csv_line(const Rows& table, const Row& row) {
 }
 
 Rows read_csv(std::string_view bytes, const std::string& file) {
-  const auto lines = reader::parse_csv(reader::plain_text(without_torn_row(bytes), file), ',');
+  const auto lines = reader::parse_csv(reader::plain_text(without_torn_row(bytes), file), ',', file);
   if (lines.empty()) return {};
   Rows table = columns_in(lines.front(), file);
   for (auto line = lines.begin() + 1; line != lines.end(); ++line) table.rows.push_back(row_in(*line, table, file));

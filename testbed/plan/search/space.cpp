@@ -7,6 +7,7 @@
 #include "experiment/kinds.hpp"
 #include "testbed/budget/budget.hpp"
 #include "testbed/plan/estimate.hpp"
+#include "testbed/sweep/heeding.hpp"
 
 namespace mirrorlab::plan {
 namespace {
@@ -19,23 +20,6 @@ constexpr double usable_heap = 0.8;
 bool differ(const std::vector<double>& limits, const std::vector<double>& others) {
   return !std::ranges::equal(limits, others,
                              [](double one, double other) { return one <= 1.05 * other && other <= 1.05 * one; });
-}
-
-// Kafka only warns of a key that it does not know. Varying one would seem to show that the setting does not help.
-std::optional<std::string> why_ignored(const Scenario& scenario, const std::string& path) {
-  const std::string place = "--set " + path + ": ";
-  for (const std::string& warning : scenario.warnings) {
-    if (warning.starts_with(place) && warning.find(" is ignored") != std::string::npos)
-      return warning.substr(place.size());
-  }
-  return std::nullopt;
-}
-
-[[noreturn]] void refuse_ignored(const std::string& path, const std::string& why) {
-  constexpr std::string_view mark = "; fix: ";
-  const auto fix = why.rfind(mark);
-  throw InputError({"--vary " + path}, "varying this would change nothing, since " + why.substr(0, fix),
-                   fix == std::string::npos ? "vary another setting" : why.substr(fix + mark.size()));
 }
 
 }  // namespace
@@ -53,8 +37,7 @@ void Space::try_out(int index, std::vector<std::string>& warnings) {
   Knob& knob = knobs_[index];
   std::optional<Diagnostic> refusal;
   bool any_works = false;
-  std::optional<std::string> ignored;
-  bool any_heeded = false;
+  sweep::Heeding heeding(knob.path);
   for (int notch = 0; notch <= knob.last(); ++notch) {
     if (notch == knob.as_is || (notch > 8 && notch < knob.last() - 1)) continue;
     try {
@@ -64,11 +47,7 @@ void Space::try_out(int index, std::vector<std::string>& warnings) {
         if (!any_works && std::ranges::count(original_.warnings, warning) == 0) warnings.push_back(warning);
       }
       any_works = true;
-      if (auto why = why_ignored(scenario, knob.path)) {
-        ignored = std::move(why);
-      } else {
-        any_heeded = true;
-      }
+      heeding.note(scenario.warnings);
       if (knob.effect == Effect::unseen && differ(load_limits(scenario), load_limits(original_)))
         knob.effect = Effect::mixed;
     } catch (const InputError& error) {
@@ -79,7 +58,7 @@ void Space::try_out(int index, std::vector<std::string>& warnings) {
     }
   }
   if (refusal && !any_works) throw InputError(refusal->where, refusal->cause, refusal->fix);
-  if (ignored && !any_heeded) refuse_ignored(knob.path, *ignored);
+  heeding.require({"--vary " + knob.path});
   if (!refusal) return;
   warnings.push_back(refusal->text());
   knob.set = nullptr;  // Only the reader knows which values are refused.
