@@ -44,21 +44,30 @@ class Uninterrupted {
   sigset_t before_{};
 };
 
-int write_and_close(int descriptor, std::string_view contents) {
-  if (descriptor < 0) return errno;
-  const int error = write_all(descriptor, contents);
-  return close(descriptor) != 0 && error == 0 ? errno : error;
+// The first error counts.
+int closed(int descriptor, int error) { return close(descriptor) != 0 && error == 0 ? errno : error; }
+
+int write_stream(const std::string& path, std::string_view contents) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  return descriptor < 0 ? errno : closed(descriptor, write_all(descriptor, contents));
 }
 
-int replace(const fs::path& target, std::string_view contents) {
-  const Uninterrupted guard;
-  const fs::path draft = target.parent_path() / fmt::format(".mirrorlab-{}.part", gettid());
-  const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-  if (struct stat old{}; descriptor >= 0 && stat(target.c_str(), &old) == 0) fchmod(descriptor, old.st_mode);
-  int error = write_and_close(descriptor, contents);
-  if (error == 0 && rename(draft.c_str(), target.c_str()) != 0) error = errno;
-  if (error != 0) unlink(draft.c_str());
-  return error;
+// The draft has no name until it is whole, so that not even a kill leaves half of one. Not every file system can do
+// that.
+int write_draft(const fs::path& draft, const fs::path& target, std::string_view contents) {
+  constexpr int flags = O_WRONLY | O_CLOEXEC;
+  unlink(draft.c_str());
+  const int nameless =
+      access("/proc/self/fd", F_OK) == 0 ? open(draft.parent_path().c_str(), flags | O_TMPFILE, 0666) : -1;
+  const int descriptor = nameless >= 0 ? nameless : open(draft.c_str(), flags | O_CREAT | O_EXCL, 0666);
+  if (descriptor < 0) return errno;
+  if (struct stat old{}; stat(target.c_str(), &old) == 0) fchmod(descriptor, old.st_mode);
+  int error = write_all(descriptor, contents);
+  if (error == 0 && nameless >= 0) {
+    const auto handle = fmt::format("/proc/self/fd/{}", descriptor);
+    if (linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) != 0) error = errno;
+  }
+  return closed(descriptor, error);
 }
 
 int obstacle_to(const std::string& path) {
@@ -84,9 +93,27 @@ void require_writable(const std::string& path, const Location& named_at) {
 }
 
 void write_file(const std::string& path, std::string_view contents) {
-  const int error = is_stream(path) ? write_and_close(open(path.c_str(), O_WRONLY | O_CLOEXEC), contents)
-                                    : replace(resolved(path), contents);
-  if (error != 0) throw RunError(cannot_write(path, error));
+  if (!is_stream(path)) return replace_files({{path, contents}});
+  if (const int error = write_stream(path, contents)) throw RunError(cannot_write(path, error));
+}
+
+void replace_files(const std::vector<NewFile>& files) {
+  const Uninterrupted guard;
+  std::vector<fs::path> drafts;
+  const auto require = [&](int error, const std::string& path) {
+    if (error == 0) return;
+    for (const auto& draft : drafts) unlink(draft.c_str());
+    throw RunError(cannot_write(path, error));
+  };
+  for (const auto& [path, contents] : files) {
+    const auto target = resolved(path);
+    drafts.push_back(target.parent_path() / fmt::format(".mirrorlab-{}-{}.part", gettid(), drafts.size()));
+    require(write_draft(drafts.back(), target, contents), path);
+  }
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    const auto& path = files[index].path;
+    require(rename(drafts[index].c_str(), resolved(path).c_str()) == 0 ? 0 : errno, path);
+  }
 }
 
 int write_all(int descriptor, std::string_view text) {

@@ -1,5 +1,9 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
+#include <new>
 
 #include "base/text.hpp"
 #include "cli/caller.hpp"
@@ -11,6 +15,15 @@ namespace mirrorlab::cli {
 namespace {
 
 using Words = std::vector<std::string>;
+
+constexpr std::string_view not_carried_out = "the command could not be carried out";
+
+// Else the first file that is opened would take a closed stream's number, and get what is printed. Writes still fail.
+void plug_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
 
 // Found without parsing, so that an error in the other words is reported as JSON too.
 bool wants_json(const Words& words) {
@@ -63,12 +76,17 @@ Status execute(Words words) {
   }
   const bool json = wants_json(words);
   try {
-    return dispatch(words, json);
+    const Status status = dispatch(words, json);
+    require_printed();
+    return status;
   } catch (const InputError& error) {
     print_error(error.diagnostic(), "bad input", json);
     return Status::bad_input;
+  } catch (const std::bad_alloc&) {
+    print_error({.cause = "it ran out of memory"}, not_carried_out, json);
+    return Status::could_not_run;
   } catch (const std::exception& error) {
-    print_error({.cause = error.what()}, "the command could not be carried out", json);
+    print_error({.cause = error.what()}, not_carried_out, json);
     return Status::could_not_run;
   }
 }
@@ -80,5 +98,6 @@ int main(int count, char** words) {
   // A write that fails is dealt with where it is made.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  mirrorlab::cli::plug_closed_streams();
   return static_cast<int>(mirrorlab::cli::execute({words + std::min(count, 1), words + count}));
 }

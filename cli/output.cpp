@@ -3,15 +3,18 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <nlohmann/json.hpp>
 #include <system_error>
+#include <utility>
 
 #include "base/files.hpp"
 #include "cli/caller.hpp"
 
 namespace mirrorlab::cli {
 namespace {
+
+int print_failure = 0;  // An errno.
+bool answered = false;
 
 std::string json_of(const Diagnostic& error) {
   const auto or_null = [](const std::string& text) { return text.empty() ? "null" : json_string(text); };
@@ -25,14 +28,19 @@ std::string json_of(const Diagnostic& error) {
 report::Page output_page() { return report::Page(report::style_of(STDOUT_FILENO)); }
 
 void print(std::string_view text) {
-  const int error = write_all(STDOUT_FILENO, text);
-  if (error == 0 || error == EPIPE) return;
-  throw RunError("cannot write to standard output: " + std::generic_category().message(error));
+  if (print_failure == 0) print_failure = write_all(STDOUT_FILENO, text);
+}
+
+void require_printed() {
+  if (const int error = std::exchange(print_failure, 0)) {
+    throw RunError("cannot write to standard output: " + std::generic_category().message(error));
+  }
 }
 
 void print_answer(bool as_json, const std::string& json, const std::string& text) {
   tell_caller("summary", json_string(text));
   print(as_json ? json + "\n" : text);
+  answered = true;
 }
 
 void print_aside(std::string_view text) { write_all(STDERR_FILENO, text); }
@@ -50,7 +58,7 @@ void print_error(const Diagnostic& error, std::string_view headline, bool json) 
   page.unwrapped("  cause: " + error.cause);
   if (!error.fix.empty()) page.unwrapped("  fix:   " + error.fix);
   print_aside(page.text());
-  if (json) write_all(STDOUT_FILENO, json_of(error) + "\n");
+  if (json && !answered) write_all(STDOUT_FILENO, json_of(error) + "\n");
 }
 
 std::string json_string(std::string_view text) {

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "experiment/files.hpp"
 #include "experiment/quantity.hpp"
 #include "experiment/source.hpp"
 #include "replicator/live/mirror/flow.hpp"
@@ -53,7 +54,8 @@ std::vector<live::FlowConfig> read_config(const Arguments& arguments) {
   if (const auto time = arguments.value("restart-after")) restart_after = parse_duration(*time, {"--restart-after"});
 
   settings::Warnings warnings;
-  const auto file = settings::read_properties(read_file(path, {}), path, warnings);
+  const auto file = settings::read_properties(read_config_file(path, {}), path, warnings);
+  require_few_settings(file.size(), {path});
   auto flows = live::read_flows(file, {path}, dialect, flow, warnings);
   for (auto& one : flows) one.mirror.core.restart_after = restart_after;
   std::ranges::stable_sort(warnings, {}, [](const Diagnostic& warning) { return warning.where.line; });
@@ -77,6 +79,7 @@ class Log {
     if (is_trouble) print_aside(live::text_line(news));
     try {
       if (json_ || !is_trouble) print(json_ ? live::json_line(news) : live::text_line(news));
+      require_printed();
     } catch (const RunError& error) {
       complain_once(error.what());
     }

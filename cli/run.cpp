@@ -2,7 +2,6 @@
 
 #include "base/files.hpp"
 #include "base/format.hpp"
-#include "base/text.hpp"
 #include "cli/lab_options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_bar.hpp"
@@ -46,8 +45,7 @@ Status run(const Arguments& arguments) {
 
   const auto result = live ? run_live(source, options) : run_with_progress(source, to_seconds(duration));
   print_warnings(result.warnings);
-  print(arguments.has("json") ? fmt::format("{}\n", trim(to_json(result)))
-                              : report::summary(result, output_page().style()));
+  print_answer(arguments.has("json"), to_json(result), report::summary(result, output_page().style()));
   if (report_file) {
     const auto as_run = live ? lab::with_live_versions(source, options) : source;
     write_file(*report_file, report::html(as_run, result, command_line("run", arguments)));

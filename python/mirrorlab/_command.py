@@ -62,13 +62,15 @@ def call(
         output.seek(0)
         printed = output.read()
 
+    ending = f"was ended by signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exited {status}"
     try:
         answer = kind(json.loads(printed))
     except ValueError:
-        ending = f"was ended by signal {-status} ({signal.strsignal(-status)})" if status < 0 else f"exited {status}"
         raise RunError(f"mirrorlab {command} {ending} before it answered. {last_words}".rstrip()) from None
     if status not in (0, 1) and "error" in answer:
         raise _error_of(answer["error"], status, options)
+    if status not in (0, 1, 2):  # Its files are written after its answer.
+        raise RunError(f"mirrorlab {command} {ending} before it had written everything. {last_words}".rstrip())
     answer.summary, answer.ok = summary, status == 0
     return answer
 

@@ -62,7 +62,7 @@ Draft write_scenario(const Request& request, const Progress& progress) {
   ScenarioSource source{.name = out.string(), .text = made.text, .folder = fs::absolute(folder).string()};
   if (!made.table.empty()) {
     std::error_code ignored;
-    if (!to_file || fs::is_other(out, ignored)) {
+    if (!to_file || fs::is_other(out, ignored) || fs::is_other(table_path, ignored)) {
       throw InputError({"--out"}, "so many topics need a table beside the scenario", "name a file to write");
     }
     require_free(table_path, request, inputs);
@@ -73,8 +73,11 @@ Draft write_scenario(const Request& request, const Progress& progress) {
   for (const auto& warning : warnings) draft.warnings.push_back(warning.text());
   if (!to_file) return draft;
   draft.written = {request.out};
-  if (!made.table.empty()) write_file(draft.written.emplace_back(table_path), made.table);
-  write_file(request.out, made.text);
+  if (made.table.empty()) {
+    write_file(request.out, made.text);
+  } else {
+    replace_files({{draft.written.emplace_back(table_path), made.table}, {request.out, made.text}});
+  }
   return draft;
 }
 

@@ -1,7 +1,6 @@
 """The commands as a user runs them: what they print, where, and with what exit status."""
 
 import json
-import os
 import re
 import subprocess
 
@@ -162,22 +161,6 @@ def test_what_is_listed_can_be_shown_saved_and_run(mirrorlab, folder):
         (folder / name).write_text(text)
     mine, bundled = (json.loads(mirrorlab("run", name, "--json").stdout) for name in ("mine.yaml", "broker-crash"))
     assert mine["metrics"] == bundled["metrics"]
-
-
-def test_a_full_disk_exits_3(mirrorlab):
-    with open("/dev/full", "w") as full:
-        done = mirrorlab("run", "tiny.yaml", "--json", stdout=full)
-    assert done.returncode == 3
-    assert "cannot write to standard output: No space left" in done.stderr
-
-
-def test_a_reader_that_leaves_does_not_change_the_verdict(mirrorlab):
-    reading, writing = os.pipe()
-    os.close(reading)
-    done = mirrorlab("run", "tiny.yaml", stdout=writing)
-    os.close(writing)
-    assert done.returncode == 0
-    assert "cause:" not in done.stderr
 
 
 def test_closed_input_and_error_streams_do_no_harm(program):

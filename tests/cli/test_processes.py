@@ -34,9 +34,9 @@ def living(group):
 
 
 @contextlib.contextmanager
-def endless_run(program, stderr=subprocess.PIPE):
-    """The command, once its engine has forked a run."""
-    words = [program, "run", "tiny.yaml", "--json", "--set", "duration=1d", "--set", "traffic.rate=5MB/s"]
+def endless_run(program, command="run", stderr=subprocess.PIPE):
+    """The command, once an engine has forked a run."""
+    words = [program, *command.split(), "tiny.yaml", "--json", "--set", "duration=1d", "--set", "traffic.rate=5MB/s"]
     with subprocess.Popen(
         words,
         stdout=subprocess.PIPE,
@@ -46,7 +46,7 @@ def endless_run(program, stderr=subprocess.PIPE):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job inherits it ignored.
     ) as process:
         try:
-            wait_until(lambda: len(living(process.pid)) == 3 or process.poll() is not None)
+            wait_until(lambda: len(living(process.pid)) >= 3 or process.poll() is not None)
             assert process.poll() is None
             yield process
         finally:
@@ -74,12 +74,25 @@ def terminal():
 @pytest.mark.parametrize(
     ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM), (os.kill, signal.SIGKILL)]
 )
-def test_nothing_outlives_the_command(program, send, number):
-    with endless_run(program) as process:
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run --report=out.html",
+        "plan --diff=out.diff --report=out.html",
+        "sweep --seeds=4 --jobs=2 --out=out.csv",
+        "budget --seeds=999",
+    ],
+)
+def test_nothing_outlives_the_command(program, folder, command, send, number):
+    before = set(folder.iterdir())
+    with endless_run(program, command) as process:
         send(process.pid, number)
-        assert process.communicate(timeout=PATIENCE) == ("", "")
-        assert process.returncode == -number
+        output, errors = process.communicate(timeout=PATIENCE)
+        assert (process.returncode, output) == (-number, "")
+        assert all(line.startswith("warning: ") for line in errors.splitlines())
         wait_until(lambda: not living(process.pid))
+    for path in set(folder.iterdir()) - before:
+        assert (path.name, path.read_text().endswith(",fingerprint\n")) == ("out.csv", True)
 
 
 @pytest.mark.parametrize("depth", [1, 2], ids=["engine", "run"])
