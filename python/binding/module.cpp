@@ -231,6 +231,7 @@ void bind_scenarios(py::module_& core) {
 }
 
 void bind_runs(py::module_& core) {
+  core.attr("result_version") = result_format_version;
   core.def("find_engine_in", find_engine_in);
   core.def("run", run);
   core.def("write_report", write_report);

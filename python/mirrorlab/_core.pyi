@@ -14,6 +14,7 @@ class _Reading(TypedDict):
     warnings: list[str]
 
 version: str
+result_version: int
 most_runs: int
 most_jobs: int
 

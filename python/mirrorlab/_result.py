@@ -33,6 +33,11 @@ class Result:
         self._source = source
         self._options = list(options)  # Of the command that would repeat it.
         self._data: dict[str, Any] = json.loads(text)
+        if (version := self._data["version"]) != _core.result_version:
+            raise InputError(
+                f"this release cannot read results of version '{version}'",
+                f"use a newer Mirrorlab; this one reads up to version {_core.result_version}",
+            )
         self.passed: bool = self._data["passed"]  # Also if nothing is expected.
         self.metrics: dict[str, Any] = self._data["metrics"]  # None is what did not occur.
         self.expectations: list[dict[str, Any]] = self._data["expectations"]

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import resource
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -141,21 +142,26 @@ def test_a_file_saved_again_by_a_spreadsheet_resumes(mirrorlab, folder, ending):
     assert file.read_bytes() == clean
 
 
-def test_the_first_format_is_still_read(mirrorlab, folder):
-    """The sample's figures are not those of any run, so they can only come from the file."""
+def test_the_first_format_is_still_read_and_a_newer_one_is_refused(mirrorlab, folder, monkeypatch):
+    """With no engine, the figures can only come from the file. It is given this release's number and columns."""
+    shutil.copytree(Path(__file__).parents[1] / "formats", folder, dirs_exist_ok=True)
     release = json.loads(mirrorlab("--version", "--json").stdout)["mirrorlab"]
-    (folder / "old.yaml").write_text("{version: 1, duration: 1 s, clusters: {a: {brokers: 1}}}\n")
-    (row,) = rows_in(Path(__file__).with_name("sweep-1.csv"))
-    later = [name for name in json.loads(mirrorlab("run", "old.yaml", "--json").stdout)["metrics"] if name not in row]
-    row["fingerprint"] = "," * len(later) + row["fingerprint"].replace("/0.1.0/", f"/{release}/")
-    heading = ",".join([*list(row)[:-1], *later, "fingerprint"])
-    (folder / "old.csv").write_text(f"{heading}\n{','.join(row.values())}\n")
-    answer = json.loads(mirrorlab("sweep", "old.yaml", "--vary=a.brokers=2", "--out=old.csv", "--json").stdout)
-    assert (answer["resumed"], answer["rows"][0]["a.leader_changes"], answer["rows"][0]["a.offline_time"]) == (
-        1,
-        7,
-        2.5,
-    )
+    metrics = json.loads(mirrorlab("run", "scenario-1.yaml", "--set=duration=11s", "--json").stdout)["metrics"]
+    stored = rows_in("sweep-1.csv")
+    later = [name for name in metrics if name not in stored[0]]
+    text = Path("sweep-1.csv").read_text().replace(",fingerprint", ",".join(["", *later, "fingerprint"]))
+    text = text.replace(",v1/0.1.0/", "," * len(later) + f",v1/{release}/")
+    Path("old.csv").write_text(text)
+    Path("new.csv").write_text(text.replace(",v1/", ",v2/"))
+    monkeypatch.setenv("MIRRORLAB_ENGINE", "absent")
+    words = ["sweep", "scenario-1.yaml", "--vary=dr.tasks=1,2", "--json"]
+
+    assert json.loads(mirrorlab(*words, "--out=old.csv").stdout)["resumed"] == 2
+    for before, after in zip(stored, rows_in("old.csv"), strict=True):
+        assert before.items() - after.items() <= {("fingerprint", before["fingerprint"])}
+    done = mirrorlab(*words, "--out=new.csv")
+    assert (done.returncode, "not in version 1 of the format" in done.stderr) == (2, True)
+    assert Path("new.csv").read_text() == text.replace(",v1/", ",v2/")
 
 
 def test_a_full_disk_leaves_whole_rows(mirrorlab):

@@ -11,6 +11,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -64,12 +65,23 @@ def test_a_pickled_scenario_needs_no_files(tiny, folder):
     assert copy.deepcopy(tiny) == tiny
 
 
-def test_the_first_packed_format_is_still_read():
-    text = b"{version: 1, duration: 1 s, clusters: {a: {brokers: 1}}}"
-    packed = b"mirrorlab scenario 1\n\x003:old%d:%s0:1:6:seed=90:" % (len(text), text)
-    assert (ml.Scenario(packed).name, ml.Scenario(packed).seed) == ("old", 9)
+def test_a_stored_scenario_and_result_still_open_and_newer_ones_are_refused():
+    samples = Path(__file__).parents[1] / "formats"
+    pickled = (samples / "scenario-1.pickle").read_bytes()
+    scenario = pickle.loads(pickled).set({"duration": "1 min"})
+    assert (scenario.name, scenario.seed, scenario.duration) == ("broker-crash", 9, 60)
     with pytest.raises(ml.RunError, match="cannot read"):
-        ml.Scenario(packed.replace(b"scenario 1", b"scenario 2"))
+        pickle.loads(pickled.replace(b"scenario 1", b"scenario 2")).set({})
+
+    text = (samples / "result-1.json").read_text()
+    result = ml.Result(text)
+    assert (result.metrics, result.timeline.shape[1]) == (
+        json.loads(text)["metrics"],
+        len(json.loads(text)["timeline"]),
+    )
+    assert str(result).startswith("MET: 2 of 2")
+    with pytest.raises(ml.InputError, match="results of version '2'"):
+        ml.Result(text.replace('"version":1', '"version":2'))
 
 
 def test_an_error_has_its_file_line_cause_and_fix(folder):
@@ -79,6 +91,12 @@ def test_an_error_has_its_file_line_cause_and_fix(folder):
     error = pickle.loads(pickle.dumps(caught.value))
     assert (error.file, error.line) == ("tiny.properties", 7)
     assert str(error) == f"tiny.properties:7: {error.cause}; fix: {error.fix}"
+
+
+def holding_itself():
+    scenario = {}
+    scenario["clusters"] = scenario
+    return scenario
 
 
 @pytest.mark.parametrize(
@@ -93,6 +111,11 @@ def test_an_error_has_its_file_line_cause_and_fix(folder):
         (lambda tiny: tiny.set({"dr.taks": 2}), "tasks"),
         (lambda tiny: tiny.set({"dr.tasks=2": 3}), "not a path"),
         (lambda tiny: tiny.set({"dr.tasks": float("nan")}), "nan cannot be"),
+        (lambda tiny: tiny.set({"traffic.weights": range(10**12)}), "over 1,000,000 values"),
+        (lambda tiny: ml.plan(tiny, {"dr.tasks": range(1, 10**12, 2)}), "over 1,000 values"),
+        (lambda tiny: ml.load(holding_itself()), "over 32 levels"),
+        (lambda tiny: ml.load("/dev/zero"), "larger than 32 MiB"),
+        (lambda tiny: tiny.set({"tick": "1 us", "duration": "1 d"}), "over 1,000,000,000 ticks"),
         (lambda tiny: tiny.set(["dr.tasks=2"]), "settings are a dict"),
         (lambda tiny: ml.run(tiny, seed=-1), "seed: -1 is not a whole number"),
         (lambda tiny: ml.run(tiny, backend="live"), "no backend 'live'"),
@@ -192,6 +215,31 @@ threading.Thread(target=ml.run, args=[endless], daemon=True).start()
         assert process.stdout.readline() == "interrupted\n"
         wait_until(lambda busy=busy: all(has_ended(each) for each in busy))
     assert (process.stdout.read(), process.stderr.read(), process.wait()) == ("True\n", "", 0)
+
+
+def test_a_full_disk_or_a_kill_in_the_middle_of_a_write_leaves_the_old_file(python, folder):
+    (folder / "out.html").write_text("old")
+    before = set(folder.iterdir())
+    process = python("""
+import resource
+tiny = ml.load("tiny.yaml", {"duration": "5 s", "faults": {}})
+result = ml.run(tiny)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+for room, work in (
+    (100, lambda: ml.sweep(tiny, seeds=2, out="out.csv")),
+    (100, lambda: result.report("out.html")),
+    (8000, lambda: ml.plan(tiny, {"dr.tasks": [1, 2]}, seeds=1, report="out.html")),
+):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
+    try:
+        work()
+    except ml.RunError as error:
+        print("File too large" in str(error), flush=True)
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+result.report("out.html")
+""")
+    assert (process.stdout.read(), process.wait()) == ("True\n" * 3, -signal.SIGXFSZ), process.stderr.read()
+    assert ((folder / "out.html").read_text(), set(folder.iterdir())) == ("old", before)
 
 
 def has_ended(process):

@@ -8,6 +8,8 @@
 #include <thread>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
+#include "experiment/source.hpp"
 #include "replicator/live/clock.hpp"
 #include "replicator/live/mirror/offsets_topic.hpp"
 #include "replicator/live/mirror/topic_reader.hpp"
@@ -37,9 +39,10 @@ TEST(Tickets, MergeInAnyOrderButNotAcrossSpansGapsOrErrors) {
 }
 
 TEST(OffsetFormat, IsMirrorMakers) {
-  EXPECT_EQ(offset_key("A", {"orders", 7}),
-            R"(["MirrorSourceConnector",{"cluster":"A","partition":7,"topic":"orders"}])");
-  EXPECT_EQ(offset_value(42), R"({"offset":41})");
+  const auto records = split(trim(read_file(MIRRORLAB_SOURCE_DIR "/tests/formats/offsets.tsv", {})), '\n');
+  EXPECT_THAT(records, ElementsAre(offset_key("A", {"orders", 7}) + '\t' + offset_value(42),
+                                   offset_key("A", {"B.pay-ments_1", 0}) + '\t' + offset_value(5'000'000'000)));
+  EXPECT_EQ(next_offset_in(split(records.at(1), '\t').back()), 5'000'000'000);
   EXPECT_EQ(next_offset_in(R"({"offset": 41})"), 42);
   for (const char* bad : {"", "41", "{}", R"({"offset":"41"})", R"({"offset":-2})", R"({"offset":1.5})"}) {
     EXPECT_EQ(next_offset_in(bad), std::nullopt) << bad;

@@ -257,17 +257,6 @@ TEST(Preset, LoadsForItsOwnClientOnly) {
   EXPECT_THAT(other.warnings, Contains(HasSubstr("c.yaml:3: these costs are a java client's")));
 }
 
-TEST(Preset, EachVersionStillOpens) {
-  for (const char* sample :
-       {"version: 1\ndescription: Ours\ncosts: {record: 9 us, broker_request: 2 ms}\n",
-        "version: 2\nclient: librdkafka\ncosts:\n  record: 9 us  # 8 us to 10 us\n  broker_request: 2 ms\n"}) {
-    const Scenario scenario = with_preset(sample, "librdkafka-2.0");
-    EXPECT_EQ(scenario.pipelines[0].costs.record, 9us);
-    EXPECT_EQ(scenario.pipelines[0].costs.megabyte, default_costs(ClientFamily::librdkafka).megabyte);
-    EXPECT_EQ(scenario.clusters[0].costs.broker_request, 2ms);
-  }
-}
-
 TEST(Live, TellsThreadsApartByName) {
   const ThreadTimes before(getpid());
   std::jthread([&] {
