@@ -80,7 +80,8 @@ std::string fingerprint(const ScenarioSource& base, const std::map<std::string, 
 
 // As many as can be read back from its file.
 void require_few_cells(std::size_t runs, std::size_t columns) {
-  if (runs * columns <= reader::limits::csv_cells) return;
+  constexpr std::size_t own_columns = 4;  // The seed, the verdict, the error and the fingerprint.
+  if ((runs + 1) * (columns + own_columns) <= reader::limits::csv_cells) return;
   throw InputError(
       {}, fmt::format("the table of this sweep would have over {}", counted(reader::limits::csv_cells, "cell")),
       "take fewer values or seeds, or split it");

@@ -196,7 +196,9 @@ PAST = {
         lambda n: run(partitions(n // 20 + 1), "pipelines=" + many(f"p#: {MM2}", 20))
     ],
     "Partitions, once for each load": [lambda n: run(partitions(n // 100 + 1), "loads=" + many(f"l#: {LOAD}", 100))],
-    "The `config`": [lambda n: run(f"primary.topics.e={{count: {n * 16}, config: {{retention.ms: {'0' * (MIB // 16)}1}}}}")],
+    "The `config`": [
+        lambda n: run(f"primary.topics.e={{count: {n * 16}, config: {{retention.ms: {'0' * (MIB // 16)}1}}}}")
+    ],
     "A record": [lambda n: run(f"traffic.record_size={n}GiB")],
     "A load's rate": [lambda n: run(f"traffic.rate={n}TB/s")],
     "A load's backlog": [lambda n: run(f"traffic.backlog={n}TB")],

@@ -71,9 +71,10 @@ def test_a_full_disk_exits_3_and_leaves_no_part_of_a_file(mirrorlab, folder, nam
 
 def test_init_replaces_a_scenario_and_its_table_together_or_not_at_all(mirrorlab, folder):
     def init(partitions, **options):
-        lines = (f"Topic: t{index}\tPartitionCount: {partitions}\tReplicationFactor: 1\n" for index in range(101))
-        Path("topics.txt").write_text("".join(lines))
-        return mirrorlab("init", "tiny.properties", "topics.txt", "--force", **options).returncode
+        lines = [f"PartitionCount: {partitions}\tReplicationFactor: 1"]
+        lines += [f"Partition: {number}\tLeader: 1\tReplicas: 1\tIsr: 1" for number in range(partitions)]
+        Path("topics.txt").write_text("".join(f"Topic: t{index}\t{line}\n" for index in range(101) for line in lines))
+        return mirrorlab("init", "topics.txt", "--force", **options).returncode
 
     assert init(1) == 0
     scenario, table = Path("scenario.yaml"), Path("scenario-topics.csv")
