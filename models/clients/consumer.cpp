@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/format.hpp"
+#include "base/prefetch.hpp"
 #include "models/clients/backoff.hpp"
 
 namespace mirrorlab::clients {
@@ -139,7 +140,9 @@ void Consumer::on_fetched(int broker, const Reply& reply) {
   }
   fetches_[broker].clear();
   if (reply.response == nullptr) return;
-  for (auto& part : std::get<kafka::FetchResponse>(*reply.response).parts) {
+  auto& parts = std::get<kafka::FetchResponse>(*reply.response).parts;
+  for (const auto& part : parts) prefetch_back(part.pieces);
+  for (auto& part : parts) {
     take(std::ranges::lower_bound(by_cluster_partition_, std::pair{part.partition, 0})->second, part);
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/prefetch.hpp"
 #include "models/clients/backoff.hpp"
 
 namespace mirrorlab::clients {
@@ -16,6 +17,13 @@ std::vector<int> column(const std::vector<Producer::Destination>& destinations, 
   values.reserve(destinations.size());
   for (const auto& destination : destinations) values.push_back(destination.*field);
   return values;
+}
+
+void prefetch_heads(const std::vector<BatchQueue>& queues) {
+  for (const BatchQueue& queue : queues) {
+    if (!queue.waiting.empty()) prefetch(*queue.waiting.front());
+    if (!queue.sent.empty()) prefetch(*queue.sent.front());
+  }
 }
 
 }  // namespace
@@ -88,6 +96,7 @@ void Producer::work() {
   round = {std::move(round.brokers)};
   round.brokers.clear();
   if (config_.idempotent && !producer_id_) get_producer_id();
+  prefetch_heads(accumulator_.queues());
   for (int destination = 0; destination < client_.partitions(); ++destination) {
     BatchQueue& queue = accumulator_.queues()[destination];
     if (queue.records == 0) continue;
@@ -212,6 +221,7 @@ void Producer::transmit(int broker, std::vector<BatchPointer> batches) {
   kafka::ProduceRequest request{config_.acks, config_.ack_timeout};
   request.parts.reserve(batches.size());
   for (const auto& batch : batches) {
+    prefetch(batch->pieces.front());
     accumulator_.seal(*batch);
     if (batch->last_error != Error::none) listener_.on_resend();
     batch->renumbered = false;

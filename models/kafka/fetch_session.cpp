@@ -1,11 +1,32 @@
 #include "models/kafka/fetch_session.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 
+#include "base/prefetch.hpp"
 #include "models/kafka/broker.hpp"
 #include "models/kafka/replica.hpp"
 
 namespace mirrorlab::kafka {
+namespace {
+
+void prefetch_replicas(std::span<FetchSlot* const> slots) {
+  boost::container::small_vector<Replica*, 64> replicas;
+  for (const FetchSlot* slot : slots) replicas.push_back(slot->replica);
+  Replica::prefetch_leaders({replicas.data(), replicas.size()});
+}
+
+// Enough to tell whether they can be read, and how far.
+void prefetch_positions(const std::vector<FetchSlot*>& slots) {
+  for (const FetchSlot* slot : slots) {
+    if (slot->replica != nullptr) slot->replica->prefetch_position();
+  }
+  for (const FetchSlot* slot : slots) {
+    if (slot->replica != nullptr) prefetch(slot->replica->log());
+  }
+}
+
+}  // namespace
 
 FetchSession::~FetchSession() {
   for (FetchSlot& slot : slots_) {
@@ -34,8 +55,12 @@ void FetchSession::begin(const FetchRequest& request) {
     marked_.clear();
   }
   for (const int partition : request.forgotten) slot_for(partition, request.follower).active = false;
-  for (const auto& part : request.parts) {
-    FetchSlot& slot = slot_for(part.partition, request.follower);
+  boost::container::small_vector<FetchSlot*, 64> slots;
+  for (const auto& part : request.parts) slots.push_back(&slot_for(part.partition, request.follower));
+  prefetch_replicas({slots.data(), slots.size()});
+  for (std::size_t index = 0; index < slots.size(); ++index) {
+    FetchSlot& slot = *slots[index];
+    const auto& part = request.parts[index];
     slot.wanted = part;
     slot.active = true;
     const bool readable = is_readable(slot);
@@ -72,6 +97,7 @@ Offset FetchSession::readable_end(const FetchSlot& slot) {
 }
 
 bool FetchSession::can_answer(const FetchRequest& request) const {
+  prefetch_positions(marked_);
   Bytes available = 0;
   for (const FetchSlot* slot : marked_) {
     if (!slot->active) continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/prefetch.hpp"
 #include "models/kafka/broker.hpp"
 #include "models/kafka/cluster.hpp"
 #include "models/kafka/replica.hpp"
@@ -51,7 +52,13 @@ void Fetcher::go_on() {
   }
   if (broker_.now() < deadline_) return timer_.set(deadline_);
   if (step_ != Step::writing) return on_closed();  // The leader took too long.
-  for (const auto& part : std::get<FetchResponse>(response_in(*response_)).parts) take(part);
+  const auto& parts = std::get<FetchResponse>(response_in(*response_)).parts;
+  for (const auto& part : parts) {
+    prefetch(part);
+    broker_.replica_of(part.partition)->prefetch_position();
+    if (part.log) prefetch(*part.log);
+  }
+  for (const auto& part : parts) take(part);
   response_.reset();
   fetch();
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/prefetch.hpp"
 
 namespace mirrorlab::kafka {
 namespace {
@@ -14,6 +15,11 @@ Bytes share_of(Bytes total, std::int64_t part, std::int64_t whole) {
 Bytes bytes_of_first(const Log::Run& run, Count records) { return share_of(run.stored, records, run.records.count()); }
 
 }  // namespace
+
+void Log::prefetch_end() const {
+  prefetch_back(runs_);
+  if (runs_.size() > 1) prefetch(runs_[runs_.size() - 2]);
+}
 
 void Log::append(Run run) {
   if (config_->log_append_time) {
@@ -131,8 +137,8 @@ void Log::truncate(Offset end) {
     last.stored = end_position_ - last.position;
     last.batch_continues = false;
   }
-  std::erase_if(segments_, [end](const Segment& segment) { return segment.base >= end; });
-  std::erase_if(epochs_, [end](const EpochStart& start) { return start.offset >= end; });
+  while (!segments_.empty() && segments_.back().base >= end) segments_.pop_back();
+  while (!epochs_.empty() && epochs_.back().offset >= end) epochs_.pop_back();
   producers_.truncate(end);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <memory>
 #include <vector>
 
@@ -37,7 +38,11 @@ class Log {
   [[nodiscard]] Offset start() const { return start_; }
   [[nodiscard]] Offset end() const { return end_; }
   [[nodiscard]] Bytes bytes_between(Offset from, Offset to) const { return position_of(to) - position_of(from); }
+  [[nodiscard]] std::size_t runs() const { return runs_.size(); }
   [[nodiscard]] Bytes bytes_written() const { return end_position_; }
+
+  // Where writers and most readers are.
+  void prefetch_end() const;
 
   void append(Run run);
   void append(const Batch& batch, const Sequence& sequence, Instant now);
@@ -95,13 +100,13 @@ class Log {
 
   const settings::TopicConfig* config_;
   std::vector<Run> runs_;
-  std::vector<Segment> segments_;
-  std::vector<EpochStart> epochs_;
-  ProducerHistory producers_;
   Offset start_ = 0;
   Offset end_ = 0;
   Bytes end_position_ = 0;
   std::size_t coarsen_at_ = fewest_runs_to_coarsen;
+  boost::container::small_vector<EpochStart, 2> epochs_;
+  boost::container::small_vector<Segment, 1> segments_;
+  ProducerHistory producers_;
 };
 
 }  // namespace mirrorlab::kafka

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/prefetch.hpp"
 #include "models/kafka/broker.hpp"
 #include "models/kafka/cluster.hpp"
 #include "models/kafka/session.hpp"
@@ -10,6 +11,29 @@ namespace mirrorlab::kafka {
 
 Replica::Replica(Broker& broker, Partition& partition, int place)
     : broker_(broker), partition_(partition), place_(place), log_(partition.log) {}
+
+// Each pass reads only what the one before has asked for.
+void Replica::prefetch_leaders(std::span<Replica* const> leaders) {
+  for (const Replica* leader : leaders) {
+    if (leader != nullptr) prefetch(*leader);
+  }
+  for (const Replica* leader : leaders) {
+    if (leader == nullptr) continue;
+    prefetch(*leader->log_);
+    prefetch(leader->partition_);
+    prefetch_back(leader->waiters_);
+    for (const FetchSlot* slot : leader->watchers_) prefetch(*slot);
+  }
+  for (const Replica* leader : leaders) {
+    if (leader != nullptr) leader->log_->prefetch_end();
+  }
+}
+
+void Replica::prefetch_position() const {
+  prefetch(place_);
+  prefetch(log_);
+  prefetch(high_watermark_);
+}
 
 void Replica::learn(const PartitionState& state) {
   const bool new_epoch = state.leadership.epoch != state_.leadership.epoch;
@@ -90,6 +114,8 @@ void Replica::after_append() {
   for (const Replica* replica : partition_.replicas) settled = std::min(settled, replica->end_);
   log_->coarsen(broker_.now(), high_watermark_, settled);
 }
+
+void Replica::unwatch(FetchSlot& slot) { watchers_.erase(std::ranges::find(watchers_, &slot)); }
 
 void Replica::stop_awaiting(const Session& session) {
   std::erase_if(waiters_, [&](const Waiter& waiter) { return waiter.session == &session; });

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "models/kafka/partition.hpp"
@@ -27,6 +29,11 @@ class Replica {
   [[nodiscard]] bool serves_clients() const { return leads_ && partition_.handovers == 0; }
   [[nodiscard]] bool has_enough_replicas() const { return size_of(state_.in_sync) >= partition_.min_in_sync; }
 
+  // What appends to these leaders, and reads from them, will touch. Some may be null.
+  static void prefetch_leaders(std::span<Replica* const> leaders);
+  // The members that say where it stands, which are all that a follower uses.
+  void prefetch_position() const;
+
   void learn(const PartitionState& state);
   void checkpoint() { checkpoint_ = high_watermark_; }
   // The process has ended: only the log and the checkpoint remain.
@@ -44,7 +51,7 @@ class Replica {
   void stop_awaiting(const Session& session);
   [[nodiscard]] Error outcome_of_commit() const;
   void watch(FetchSlot& slot) { watchers_.push_back(&slot); }
-  void unwatch(FetchSlot& slot) { std::erase(watchers_, &slot); }
+  void unwatch(FetchSlot& slot);
   // Returns whether that follower is in the ISR.
   bool note_fetch(int place, Offset offset);
   void forget_follower(int broker);
@@ -93,9 +100,9 @@ class Replica {
   Offset high_watermark_ = 0;
   Offset epoch_start_ = 0;
   std::optional<ReplicaSet> proposed_;
-  std::vector<Progress> followers_;
+  boost::container::small_vector<Progress, 3> followers_;
+  boost::container::small_vector<FetchSlot*, 3> watchers_;
   std::vector<Waiter> waiters_;
-  std::vector<FetchSlot*> watchers_;
 };
 
 }  // namespace mirrorlab::kafka

@@ -1,6 +1,7 @@
 #include "models/kafka/session.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 
 #include "models/kafka/broker.hpp"
 #include "models/kafka/cluster.hpp"
@@ -63,6 +64,9 @@ void Session::go_on() {
 
 void Session::write() {
   const auto& produce = std::get<ProduceRequest>(request());
+  boost::container::small_vector<Replica*, 64> replicas;
+  for (const auto& part : produce.parts) replicas.push_back(broker_.replica_of(part.partition));
+  Replica::prefetch_leaders({replicas.data(), replicas.size()});
   Bytes size = 0;
   for (const auto& part : produce.parts) {
     const Replica* replica = broker_.replica_of(part.partition);

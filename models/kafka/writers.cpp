@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/prefetch.hpp"
 #include "experiment/scenario.hpp"
 #include "models/kafka/arrivals.hpp"
 #include "models/kafka/broker.hpp"
@@ -69,14 +70,17 @@ class Writers::Feed {
     }
   }
 
-  [[nodiscard]] Replica* leader_for(const Queue& queue) const {
-    Replica* leader = writable_leader(*queue.partition);
+  [[nodiscard]] Replica* leader_for(Queue& queue) const {
+    Replica* leader = writable_leader(queue);
     const bool unchanged =
         leader != nullptr && &leader->broker() == &broker_ && leader->shared_log() == queue.written_to;
     return unchanged ? leader : nullptr;
   }
 
   void append() {
+    leaders_.clear();
+    for (const Part& part : parts_) leaders_.push_back(part.queue->last_leader);
+    Replica::prefetch_leaders(leaders_);
     for (Part& part : parts_) {
       Replica* leader = leader_for(*part.queue);
       if (leader == nullptr) continue;
@@ -95,6 +99,7 @@ class Writers::Feed {
   sim::Network& network_;
   sim::Route& route_;
   std::vector<Part> parts_;
+  std::vector<Replica*> leaders_;
   Bytes size_ = 0;
   bool sent_ = false;
   sim::Timer arrived_;
@@ -106,7 +111,8 @@ class Writers::Feed {
 Writers::Writers(Cluster& cluster, Duration tick)
     : cluster_(cluster),
       most_a_partition_(std::max<Bytes>(MiB, MiB * (tick / 1ms) / 10)),
-      queues_(cluster.partitions().size()) {
+      queues_(cluster.partitions().size()),
+      in_use_(queues_.size()) {
   HostSpec many_machines;
   many_machines.nic = cluster.spec().host.nic * cluster.spec().brokers;
   sim::Host& host = cluster.world().add_host(cluster.spec().site, many_machines);
@@ -131,14 +137,19 @@ void Writers::preload(Partition& partition, Records records) {
 
 void Writers::offer(Partition& partition, Records records) {
   auto& waiting = number(partition, records).waiting;
+  in_use_[partition.index] = 1;
   if (!waiting.empty() && waiting.back().leads_into(records)) return waiting.back().extend(records);
   waiting.push_back(records);
 }
 
-Replica* Writers::writable_leader(const Partition& partition) {
-  const int place = partition.place_of(partition.state.leadership.leader);
-  if (place < 0) return nullptr;
-  Replica* leader = partition.replicas[place];
+Replica* Writers::writable_leader(Queue& queue) {
+  const Partition& partition = *queue.partition;
+  if (queue.last_leader == nullptr || queue.last_leader->broker().index() != partition.state.leadership.leader) {
+    const int place = partition.place_of(partition.state.leadership.leader);
+    if (place < 0) return nullptr;
+    queue.last_leader = partition.replicas[place];
+  }
+  Replica* leader = queue.last_leader;
   const bool ready = leader->serves_clients() && leader->shared_log() == partition.log && leader->has_enough_replicas();
   return ready && leader->broker().responsive() ? leader : nullptr;
 }
@@ -160,15 +171,27 @@ void Writers::settle(Queue& queue) {
   written.erase(written.begin(), open);
 }
 
+void Writers::flush(Queue& queue) {
+  settle(queue);
+  if (queue.waiting.empty()) return;
+  longest_wait_ = std::max(longest_wait_, cluster_.world().now() - queue.waiting.front().first_stamp);
+  if (const Replica* leader = writable_leader(queue)) feeds_[leader->broker().index()]->take(queue, most_a_partition_);
+}
+
 void Writers::flush() {
   for (const auto& feed : feeds_) feed->abandon_if_stuck();
-  for (Queue& queue : queues_) {
-    if (queue.partition == nullptr || queue.in_transit) continue;
-    settle(queue);
-    if (queue.waiting.empty()) continue;
-    longest_wait_ = std::max(longest_wait_, cluster_.world().now() - queue.waiting.front().first_stamp);
-    if (const Replica* leader = writable_leader(*queue.partition))
-      feeds_[leader->broker().index()]->take(queue, most_a_partition_);
+  std::vector<Queue*> used;
+  for (std::size_t index = 0; index < queues_.size(); ++index) {
+    if (in_use_[index] == 0) continue;
+    prefetch(*used.emplace_back(&queues_[index]));
+  }
+  for (const Queue* queue : used) {
+    prefetch(*queue->partition);
+    if (queue->last_leader != nullptr && !queue->waiting.empty()) queue->last_leader->prefetch_position();
+  }
+  for (Queue* queue : used) {
+    if (!queue->in_transit) flush(*queue);
+    if (queue->idle()) in_use_[queue->partition->index] = 0;
   }
   for (const auto& feed : feeds_) feed->send();
 }
@@ -182,10 +205,6 @@ Count Writers::overdue() const {
   return records;
 }
 
-bool Writers::all_acknowledged() const {
-  return std::ranges::all_of(queues_, [](const Queue& queue) {
-    return !queue.in_transit && queue.waiting.empty() && queue.unacknowledged.empty();
-  });
-}
+bool Writers::all_acknowledged() const { return std::ranges::all_of(queues_, &Queue::idle); }
 
 }  // namespace mirrorlab::kafka

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <boost/container/small_vector.hpp>
 #include <vector>
 
 #include "models/kafka/cluster.hpp"
@@ -33,19 +33,24 @@ class Writers {
   struct Queue {
     Partition* partition = nullptr;
     std::int64_t next_sequence = 0;
-    std::vector<Records> waiting;
-    std::vector<Written> unacknowledged;
+    Replica* last_leader = nullptr;
     std::shared_ptr<Log> written_to;
     bool in_transit = false;
+    boost::container::small_vector<Records, 1> waiting;
+    boost::container::small_vector<Written, 1> unacknowledged;
+
+    [[nodiscard]] bool idle() const { return !in_transit && waiting.empty() && unacknowledged.empty(); }
   };
 
   Queue& number(Partition& partition, Records& records);
-  static Replica* writable_leader(const Partition& partition);
+  static Replica* writable_leader(Queue& queue);
   static void settle(Queue& queue);
+  void flush(Queue& queue);
 
   Cluster& cluster_;
   Bytes most_a_partition_;                    // In one delivery.
   std::vector<Queue> queues_;                 // By partition.
+  std::vector<std::uint8_t> in_use_;          // By partition: its queue may not be idle.
   std::vector<std::unique_ptr<Feed>> feeds_;  // By broker.
   Duration longest_wait_{};
 };

@@ -82,6 +82,9 @@ Count AckTracker::lag(const std::vector<Position>& ends) const {
 }
 
 std::size_t AckTracker::index_of(PartitionId partition) const {
+  // Drivers mostly number a task's partitions from 0.
+  const auto place = static_cast<std::size_t>(partition);
+  if (place < progress_.size() && progress_[place].partition == partition) return place;
   const auto found = indexes_.find(partition);
   ensure(found != indexes_.end(), "a task hears only of its own partitions");
   return found->second;

@@ -1,5 +1,7 @@
 #include "testbed/audit/appends.hpp"
 
+#include "base/prefetch.hpp"
+
 namespace mirrorlab::audit {
 namespace {
 
@@ -48,6 +50,11 @@ void Appends::coarsen(Instant now, Rank waiting_from) {
   }
   entries_.resize(kept + 1);
   room_ = std::max(least_room, 2 * entries_.size());  // So that coarsening costs a constant for each entry added.
+}
+
+void Appends::prefetch_ends() const {
+  prefetch_back(entries_);
+  for (auto next = last_found_; next < std::min(last_found_ + 2, entries_.size()); ++next) prefetch(entries_[next]);
 }
 
 Appends::Point Appends::at(Rank rank) const {

@@ -37,6 +37,9 @@ class Appends {
   // Every record below `waiting_from` has been delivered everywhere; only a truncation can raise it again.
   void coarsen(Instant now, Rank waiting_from);
 
+  // Where the next addition and the next search will be.
+  void prefetch_ends() const;
+
   [[nodiscard]] Point at(Rank rank) const;
   template <typename Visit>
   void for_each_stretch(Interval ranks, const Visit& visit) const {

@@ -1,8 +1,10 @@
 #include "testbed/audit/audit.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 
 #include "base/error.hpp"
+#include "base/prefetch.hpp"
 #include "testbed/audit/pipeline.hpp"
 
 namespace mirrorlab::audit {
@@ -29,20 +31,16 @@ class Audit::State {
     return static_cast<int>(pipelines_.size()) - 1;
   }
 
+  // Nothing depends on the audit until it is asked, so commits are counted several at a time, to prefetch for them.
   void committed(Instant now, const Stored& records) {
     begun_ = true;
-    const auto& here = partition(records.partition);
-    for (const auto& end : here.incoming) end.lane->committed(now, records);
-    if (!here.source) return;
-    const Count fresh = here.source->admit(records);
-    for (const auto& end : here.outgoing) {
-      end.lane->produced(now, fresh);
-      end.pipeline->note_lag();
-    }
-    if (here.source->appends().crowded()) here.source->coarsen(now, first_waiting(here));
+    prefetch(partition(records.partition));
+    uncounted_.push_back({now, records});
+    if (uncounted_.size() == most_uncounted) catch_up();
   }
 
   void truncated(Instant now, PartitionKey key, Offset from) {
+    catch_up();
     for (const auto& end : partition(key).incoming) {
       end.lane->truncated(now, from);
       end.pipeline->note_lag();
@@ -51,6 +49,7 @@ class Audit::State {
 
   Pipeline& pipeline(int number) {
     ensure(number >= 0 && number < std::ssize(pipelines_), "the audit is asked only about pipelines that it has");
+    catch_up();
     return *pipelines_[static_cast<std::size_t>(number)];
   }
 
@@ -61,9 +60,40 @@ class Audit::State {
   };
   struct Partition {
     std::unique_ptr<Source> source;  // If any lane begins here.
-    std::vector<LaneEnd> outgoing;
-    std::vector<LaneEnd> incoming;
+    boost::container::small_vector<LaneEnd, 1> outgoing;
+    boost::container::small_vector<LaneEnd, 1> incoming;
   };
+  struct Commit {
+    Instant at;
+    Stored records;
+  };
+  static constexpr std::size_t most_uncounted = 32;
+
+  void catch_up() {
+    boost::container::small_vector<const Lane*, most_uncounted> lanes;
+    for (const Commit& commit : uncounted_) {
+      const auto& here = partition(commit.records.partition);
+      for (const auto& end : here.incoming) lanes.push_back(end.lane);
+      for (const auto& end : here.outgoing) lanes.push_back(end.lane);
+    }
+    for (const Lane* lane : lanes) prefetch(*lane);
+    for (const Lane* lane : lanes) lane->prefetch_parts();
+    for (const Lane* lane : lanes) lane->prefetch_source_parts();
+    for (const Commit& commit : uncounted_) count(commit.at, commit.records);
+    uncounted_.clear();
+  }
+
+  void count(Instant now, const Stored& records) {
+    const auto& here = partition(records.partition);
+    for (const auto& end : here.incoming) end.lane->committed(now, records);
+    if (!here.source) return;
+    const Count fresh = here.source->admit(records);
+    for (const auto& end : here.outgoing) {
+      end.lane->produced(now, fresh);
+      end.pipeline->note_lag();
+    }
+    if (here.source->appends().crowded()) here.source->coarsen(now, first_waiting(here));
+  }
 
   Partition& partition(PartitionKey key) {
     ensure(key >= 0, "partitions are numbered from 0");
@@ -81,6 +111,7 @@ class Audit::State {
   Schedule schedule_;
   std::vector<Partition> partitions_;
   std::vector<std::unique_ptr<Pipeline>> pipelines_;
+  std::vector<Commit> uncounted_;
   bool begun_ = false;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <boost/container/small_vector.hpp>
 
 #include "testbed/audit/ranks.hpp"
 
@@ -27,7 +27,7 @@ class Copies {
     [[nodiscard]] Offset end() const { return offset + ranks.size(); }
   };
 
-  std::vector<Run> runs_;  // A new one begins only where offsets or ranks jump.
+  boost::container::small_vector<Run, 1> runs_;  // A new one begins only where offsets or ranks jump.
   IntervalSet held_;
   Count copies_ = 0;
   Count reordered_ = 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/prefetch.hpp"
+
 namespace mirrorlab::audit {
 namespace {
 
@@ -53,6 +55,17 @@ void Lane::sample_trends(Instant now) {
   age_.add(to_seconds(now), to_seconds(rpo(now)));
   const Bytes waiting = lag_ > 0 ? source_.appends().bytes() - oldest_.bytes_before : 0;
   waiting_bytes_.add(to_seconds(now), static_cast<double>(waiting));
+}
+
+void Lane::prefetch_parts() const {
+  prefetch(source_);
+  prefetch_back(copies_.held().parts());
+  prefetch_back(ever_delivered_.parts());
+}
+
+void Lane::prefetch_source_parts() const {
+  source_.appends().prefetch_ends();
+  prefetch_back(source_.after_warmup().parts());
 }
 
 Tally Lane::tally(Instant now, const IntervalSet& reachable, bool task_is_steady) const {

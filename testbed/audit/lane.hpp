@@ -31,6 +31,9 @@ class Lane {
   void committed(Instant now, const Stored& records);
   void truncated(Instant now, Offset from);
   void sample_trends(Instant now);
+  // What it points to, and then what its source does.
+  void prefetch_parts() const;
+  void prefetch_source_parts() const;
 
   [[nodiscard]] Duration rpo(Instant now) const { return lag_ > 0 ? now - oldest_.appended : Duration{}; }
   [[nodiscard]] const LanePlan& plan() const { return plan_; }

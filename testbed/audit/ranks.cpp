@@ -2,7 +2,7 @@
 
 namespace mirrorlab::audit {
 
-std::vector<Ranks::Run>& Ranks::runs_of(PartitionKey stream) {
+Ranks::Runs& Ranks::runs_of(PartitionKey stream) {
   for (auto& known : streams_) {
     if (known.key == stream) return known.runs;
   }
@@ -10,7 +10,7 @@ std::vector<Ranks::Run>& Ranks::runs_of(PartitionKey stream) {
   return streams_.back().runs;
 }
 
-Interval Ranks::insert(std::vector<Run>& runs, std::size_t at, Interval sequences) {
+Interval Ranks::insert(Runs& runs, std::size_t at, Interval sequences) {
   const Run run{sequences.first, sequences.end, count_ - sequences.first};
   if (at > 0 && runs[at - 1].end == run.first && runs[at - 1].shift == run.shift) {
     runs[at - 1].end = run.end;
@@ -21,7 +21,7 @@ Interval Ranks::insert(std::vector<Run>& runs, std::size_t at, Interval sequence
   return {count_ - sequences.size(), count_};
 }
 
-std::size_t Ranks::first_ending_after(const std::vector<Run>& runs, std::int64_t sequence) {
+std::size_t Ranks::first_ending_after(const Runs& runs, std::int64_t sequence) {
   if (runs.empty() || runs.back().end <= sequence) return runs.size();
   if (runs.back().first <= sequence) return runs.size() - 1;
   const auto found =

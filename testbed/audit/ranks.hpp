@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
+#include <boost/container/small_vector.hpp>
 
 #include "base/interval_set.hpp"
 #include "experiment/recorder.hpp"
@@ -54,16 +54,17 @@ class Ranks {
     std::int64_t end = 0;
     std::int64_t shift = 0;
   };
+  using Runs = boost::container::small_vector<Run, 1>;
   struct Stream {
     PartitionKey key = 0;
-    std::vector<Run> runs;  // Ascending.
+    Runs runs;  // Ascending.
   };
 
-  std::vector<Run>& runs_of(PartitionKey stream);
-  Interval insert(std::vector<Run>& runs, std::size_t at, Interval sequences);
-  static std::size_t first_ending_after(const std::vector<Run>& runs, std::int64_t sequence);
+  Runs& runs_of(PartitionKey stream);
+  Interval insert(Runs& runs, std::size_t at, Interval sequences);
+  static std::size_t first_ending_after(const Runs& runs, std::int64_t sequence);
 
-  std::vector<Stream> streams_;
+  boost::container::small_vector<Stream, 1> streams_;
   Count count_ = 0;
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "testbed/engine/faults.hpp"
+#include "testbed/engine/huge_pages.hpp"
 #include "testbed/engine/metrics.hpp"
 #include "testbed/engine/timeline.hpp"
 #include "testbed/explain/limits.hpp"
@@ -19,7 +20,8 @@ constexpr Duration sample_period = 100ms;
 class Run {
  public:
   Run(const Scenario& scenario, const Progress& progress)
-      : bed_(scenario),
+      : huge_pages_(scenario),
+        bed_(scenario),
         loads_(bed_),
         faults_(bed_, loads_),
         timeline_(bed_),
@@ -56,6 +58,7 @@ class Run {
     if (bed_.loop.next_due() == bed_.now()) return timer_.set_now();
     if (bed_.now() >= limit || all_is_done()) return bed_.loop.stop();
     sample(false);
+    huge_pages_.extend();
     if (progress_ && bed_.now().time_since_epoch() % 1s == 0s) progress_(bed_.now());
     timer_.set(std::min(bed_.now() + sample_period, limit));
   }
@@ -89,6 +92,7 @@ class Run {
     }
   }
 
+  HugePages huge_pages_;
   Testbed bed_;
   Loads loads_;
   Faults faults_;
