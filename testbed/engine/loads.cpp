@@ -10,9 +10,16 @@
 namespace mirrorlab::engine {
 
 Loads::Loads(Testbed& bed) : bed_(bed), writers_(bed.clusters.size()), timer_(bed.loop, [this] { tick(); }) {
+  for (int cluster = 0; cluster < std::ssize(bed.clusters); ++cluster)
+    ticks_a_round_.push_back(ticks_a_round(bed.scenario, cluster));
   for (const Load& load : bed.scenario.loads) {
     arrivals_.emplace_back(load, bed.world.random.fork("load " + load.name));
-    if (!load.pipeline && !writers_[load.cluster])
+    if (load.pipeline) {
+      turns_.emplace_back(load, 1, 1);
+      continue;
+    }
+    turns_.emplace_back(load, bed.scenario.clusters[load.cluster].brokers, ticks_a_round_[load.cluster]);
+    if (!writers_[load.cluster])
       writers_[load.cluster] = std::make_unique<kafka::Writers>(*bed.clusters[load.cluster], bed.scenario.tick);
   }
   preload();
@@ -70,8 +77,10 @@ void Loads::add_record(int load, Bytes size) {
 void Loads::tick() {
   const Instant now = bed_.now();
   if (now <= bed_.loads_end()) {
-    for (kafka::Arrivals& arrivals : arrivals_) {
-      const auto& counts = arrivals.until(now);
+    for (std::size_t load = 0; load < arrivals_.size(); ++load) {
+      kafka::Arrivals& arrivals = arrivals_[load];
+      const Instant until = std::min(now + turns_[load].lead() * bed_.scenario.tick, bed_.loads_end());
+      const auto& counts = turns_[load].release(arrivals.until(until), now == bed_.loads_end());
       for (std::size_t share = 0; share < counts.size(); ++share) {
         if (counts[share] > 0) put(arrivals.load(), share, arrivals.make(counts[share], now));
       }
@@ -89,6 +98,8 @@ void Loads::tick() {
 std::vector<std::string> Loads::warnings() const {
   std::vector<std::string> warnings;
   for (std::size_t cluster = 0; cluster < writers_.size(); ++cluster) {
+    if (const int ticks = ticks_a_round_[cluster]; ticks > 1)
+      warnings.push_back(warning_of_turns(bed_.scenario.clusters[cluster].name, ticks * bed_.scenario.tick));
     if (!writers_[cluster] || writers_[cluster]->longest_wait() < 1s) continue;
     const Count left = unwritten(cluster);
     warnings.push_back(

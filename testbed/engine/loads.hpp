@@ -6,6 +6,7 @@
 #include "models/kafka/arrivals.hpp"
 #include "models/kafka/writers.hpp"
 #include "testbed/engine/testbed.hpp"
+#include "testbed/engine/turns.hpp"
 
 namespace mirrorlab::engine {
 
@@ -21,7 +22,7 @@ class Loads {
   [[nodiscard]] Count unwritten(std::size_t cluster) const {
     return writers_[cluster] ? writers_[cluster]->overdue() : 0;
   }
-  // Of clusters that kept their writers waiting, which no pipeline's metric shows.
+  // Of clusters that kept their writers waiting, which no pipeline's metric shows, or whose partitions took turns.
   [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
@@ -31,6 +32,8 @@ class Loads {
 
   Testbed& bed_;
   std::vector<kafka::Arrivals> arrivals_;
+  std::vector<Turns> turns_;                              // By load.
+  std::vector<int> ticks_a_round_;                        // By cluster.
   std::vector<std::unique_ptr<kafka::Writers>> writers_;  // By cluster; null where no load goes.
   sim::Timer timer_;
 };

@@ -110,6 +110,75 @@ TEST(Tick, MovesLatencyByAtMostItselfAndOutcomesHardlyAtAll) {
   EXPECT_NEAR(latency("tick=10ms"), latency("tick=1ms"), 0.01);
 }
 
+const Overrides many_partitions{"duration=4s",
+                                "warmup=1.5s",
+                                "primary.topics[orders].partitions=5000",
+                                "primary.topics[orders].replication_factor=1",
+                                "primary.config.socket.send.buffer.bytes=-1",
+                                "traffic.rate=100000records/s",
+                                "traffic.record_size=100B",
+                                "dr.tasks=8",
+                                "dr.connector.replication.factor=1",
+                                "dr.consumer.receive.buffer.bytes=-1"};
+
+bool took_turns(const Result& result) {
+  return std::ranges::any_of(result.warnings, [](const std::string& warning) {
+    return warning.find("a tick below 10 ms turns this off") != std::string::npos;
+  });
+}
+
+// Runs with the longest round, of 100 ms, and with none. Returns the first.
+Result compare_turns(const Overrides& overrides) {
+  Result coarse = mirror(many_partitions + overrides);
+  const Result fine = mirror(many_partitions + overrides + Overrides{"tick=9.999ms"});
+  EXPECT_TRUE(took_turns(coarse));
+  EXPECT_FALSE(took_turns(fine));
+  const auto near = [&](const std::string& name, double share, double plus = 0) {
+    EXPECT_NEAR(number(coarse, name), number(fine, name), share * number(fine, name) + plus) << name;
+  };
+  near("dr.produced", 0);
+  for (const char* name : {"dr.throughput", "dr.lost", "dr.duplicated"}) near(name, 0.05);
+  for (const char* name : {"dr.latency_p50", "dr.latency_p99", "dr.rpo_max"}) near(name, 0.05, 0.01);
+  for (const char* name : {"dr.lag_max", "dr.cpu_peak", "dr.memory_peak"}) near(name, 0.15);
+  EXPECT_EQ(word(coarse, "dr.bottleneck"), word(fine, "dr.bottleneck"));
+  // The same records in as many requests: the mirror's batches are as large.
+  EXPECT_NEAR(ratio(coarse.run.requests, fine.run.requests), 1, 0.05);
+  return coarse;
+}
+
+TEST(Turns, HardlyMoveASteadyMirror) { EXPECT_EQ(word(compare_turns({}), "dr.bottleneck"), "none"); }
+
+TEST(Turns, HardlyMoveASaturatedMirror) {
+  EXPECT_EQ(word(compare_turns({"wan.bandwidth=5MB/s"}), "dr.bottleneck"), "link");
+}
+
+TEST(Turns, HardlyMoveDuplicates) {
+  const Result result = compare_turns({"dr.worker.offset.flush.interval.ms=1000",
+                                       "faults.crash={kind: worker_crash, where: dr/1, at: 2.7 s, for: 1 s}"});
+  EXPECT_GT(number(result, "dr.duplicated"), 50'000);
+}
+
+TEST(Turns, HardlyMoveLoss) {
+  const Result result =
+      compare_turns({"dr.producer.acks=1", "dr.connector.replication.factor=2",
+                     fault("follower_stall", "backup/2", 2, 4), fault("broker_stop", "backup/1", 3, 4)});
+  EXPECT_GT(number(result, "dr.lost"), 20'000);
+}
+
+// The first partition gets three fifths of the load. Its share of a round would be 1,800 records at once.
+TEST(Turns, DoNotHoldUpABusyPartition) {
+  const Result result =
+      mirror(many_partitions + Overrides{"traffic.skew=2", "traffic.rate=30MB/s", "traffic.record_size=1kB",
+                                         "wan.rtt=1ms", "dr.producer.batch.size=500000"});
+  EXPECT_TRUE(took_turns(result));
+  EXPECT_NEAR(number(result, "dr.throughput"), 30e6, 0.02 * 30e6);
+  EXPECT_LT(number(result, "dr.latency_p99"), 0.008);
+}
+
+TEST(Turns, AreNotTakenBelowAThousandPartitions) {
+  EXPECT_FALSE(took_turns(mirror({"duration=1s", "primary.topics[orders].partitions=999"})));
+}
+
 // While the mirror is away the source's log is coarsened many times, across changes of rate.
 TEST(Coarsening, LeavesCountsAndAgesAsTheyAre) {
   const Result result = mirror({"duration=200s", "wan.rtt=1ms", fault("worker_stop", "dr/1", 20, 220),
