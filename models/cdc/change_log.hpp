@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "models/cdc/folded_changes.hpp"
 #include "models/kafka/log.hpp"
 #include "models/pipeline/ports.hpp"
 
@@ -19,7 +20,7 @@ class ChangeLog {
   void append(const kafka::Records& records, Instant now);
   void save_bookmark(Offset next) { log_.delete_below(next); }
   [[nodiscard]] Offset bookmark() const { return log_.start(); }
-  [[nodiscard]] Offset end() const { return log_.end(); }
+  [[nodiscard]] Offset end() const { return log_.end() + folded_.count(); }
   void for_each(Offset from, const pipeline::VisitPiece& visit) const;
 
   // Reads from the bookmark.
@@ -28,8 +29,12 @@ class ChangeLog {
  private:
   class Reader;
 
+  void add_to_log(const kafka::Records& records, Instant now);
+  std::vector<kafka::Piece> read(Offset from, Offset to);
+
   settings::TopicConfig config_;
   kafka::Log log_;
+  FoldedChanges folded_;  // Those after the log, once that is long. None of them has been read.
   sim::Timer* waiting_reader_ = nullptr;
 };
 
