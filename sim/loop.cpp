@@ -5,11 +5,19 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/format.hpp"
 
 namespace mirrorlab::sim {
 namespace {
 
-constexpr std::uint64_t most_timers_an_instant = 20'000'000;
+// A run that fires this many timers in one span would never end, whether its clock stands still or creeps. A larger
+// model has more timers set, and may fire more.
+constexpr Duration watched_span = 100ms;
+constexpr std::uint64_t most_timers_a_span = 5'000'000;
+constexpr std::uint64_t more_for_each_timer_set = 1000;
+
+// Of each entry in the heap. Every level that an entry moves through touches another timer's memory.
+constexpr std::size_t children = 4;
 
 }  // namespace
 
@@ -29,16 +37,17 @@ void Loop::run() {
 void Loop::skip_to(Instant instant) {
   instant = std::min(instant, next_due());
   if (instant <= now_) return;
+  if (instant.time_since_epoch() / watched_span != now_.time_since_epoch() / watched_span) fired_at_this_instant_ = 0;
   now_ = instant;
-  fired_at_this_instant_ = 0;
 }
 
 void Loop::fire_next() {
   Timer& timer = *heap_.front().timer;
   skip_to(timer.due_);
-  if (++fired_at_this_instant_ > most_timers_an_instant) {
-    throw RunError("simulated time stopped advancing at " + std::to_string(to_seconds(now_)) +
-                   " s; look for a back-off, timeout or interval of zero");
+  if (++fired_at_this_instant_ > most_timers_a_span + more_for_each_timer_set * heap_.size()) {
+    throw RunError("simulated time stopped advancing at " + std::to_string(to_seconds(now_)) + " s: over " +
+                   format_count(most_timers_a_span) + " events came within " + format_duration(watched_span) +
+                   "; look for a tick, back-off, timeout, interval or round trip at or near zero");
   }
   remove(timer);
   if (timer.gate_ != nullptr && timer.gate_->closed()) {
@@ -65,17 +74,20 @@ void Loop::remove(Timer& timer) {
   if (hole < heap_.size()) settle(hole, last);
 }
 
-// Moves the hole up or down the binary heap to where the entry belongs.
+// Moves the hole up or down the heap to where the entry belongs.
 void Loop::settle(std::size_t hole, const Entry& entry) {
-  while (hole > 0 && entry.before(heap_[(hole - 1) / 2])) {
-    place(hole, heap_[(hole - 1) / 2]);
-    hole = (hole - 1) / 2;
+  while (hole > 0 && entry.before(heap_[(hole - 1) / children])) {
+    place(hole, heap_[(hole - 1) / children]);
+    hole = (hole - 1) / children;
   }
-  for (auto child = 2 * hole + 1; child < heap_.size(); child = 2 * hole + 1) {
-    if (child + 1 < heap_.size() && heap_[child + 1].before(heap_[child])) ++child;
-    if (!heap_[child].before(entry)) break;
-    place(hole, heap_[child]);
-    hole = child;
+  for (auto first = children * hole + 1; first < heap_.size(); first = children * hole + 1) {
+    auto earliest = first;
+    for (auto child = first + 1; child < std::min(first + children, heap_.size()); ++child) {
+      if (heap_[child].before(heap_[earliest])) earliest = child;
+    }
+    if (!heap_[earliest].before(entry)) break;
+    place(hole, heap_[earliest]);
+    hole = earliest;
   }
   place(hole, entry);
 }

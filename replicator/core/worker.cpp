@@ -10,6 +10,12 @@
 #include "replicator/core/task.hpp"
 
 namespace mirrorlab::core {
+namespace {
+
+// A task that fails as soon as it opens would otherwise restart as fast as the machine allows.
+constexpr Duration least_between_restarts = 1ms;
+
+}  // namespace
 
 // Starts, restarts and forgets tasks, and wakes them and the committer.
 class Worker::State {
@@ -35,7 +41,7 @@ class Worker::State {
       if (slot.task) {
         slot.task->handle_deadline(slot.turn(now, actions));
       } else {
-        open(slot, now, actions);
+        restart(slot, now, actions);
       }
       settle(slot, now, actions);
     }
@@ -64,6 +70,7 @@ class Worker::State {
     std::unique_ptr<Task> task;
     bool commits = false;  // Whether the committer is to keep serving it.
     Instant wake = Instant::max();
+    Instant next_restart = Instant::min();  // At the earliest.
 
     [[nodiscard]] Turn turn(Instant now, std::vector<Action>& actions) const { return {now, id, generation, actions}; }
   };
@@ -102,6 +109,11 @@ class Worker::State {
     committer_.schedule(now, slot.id);
   }
 
+  void restart(Slot& slot, Instant now, std::vector<Action>& actions) {
+    slot.next_restart = now + least_between_restarts;
+    open(slot, now, actions);
+  }
+
   // Follows up whatever a task has just done.
   void settle(Slot& slot, Instant now, std::vector<Action>& actions) {
     called_at_ = now;
@@ -127,9 +139,9 @@ class Worker::State {
       report_stopped(slot, now, actions);
       if (auto next = std::exchange(slot.start_when_stopped, std::nullopt)) start(slot, std::move(*next), now, actions);
     } else if (config_.restart_after) {
-      const auto restart_at = *task->failed_at() + *config_.restart_after;
+      const auto restart_at = std::max(*task->failed_at() + *config_.restart_after, slot.next_restart);
       if (restart_at <= now) {
-        open(slot, now, actions);
+        restart(slot, now, actions);
       } else {
         set_wake(slot, restart_at);
       }

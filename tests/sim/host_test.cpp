@@ -59,6 +59,13 @@ TEST(Loop, ReportsTimeThatStandsStill) {
   EXPECT_THROW(loop.run(), RunError);
 }
 
+TEST(Loop, ReportsTimeThatOnlyCreeps) {
+  Loop loop;
+  Timer timer(loop, [&] { timer.set_after(1ns); });
+  timer.set_now();
+  EXPECT_THROW(loop.run(), RunError);
+}
+
 TEST(Gate, HoldsTimersUntilEveryClosureIsOver) {
   Loop loop;
   Gate gate(loop);
