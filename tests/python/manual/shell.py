@@ -13,7 +13,7 @@ PROGRAMS = Path(os.environ.get("MIRRORLAB_BIN", ROOT / "build/bin")).resolve()
 # Only the options of these are checked.
 NOT_RUN = {
     "needs real Kafka": r"--backend kafka|--bootstrap|kafka-topics\.sh|mirrorlab (compare|replicate|calibrate --)",
-    "installs, builds or tests": r"^(\w+=\S+ )*(scripts/|cmake |ctest |build/venv/|build/bin/test_)",
+    "installs, builds or tests": r"^(\w+=\S+ )*(scripts/|cmake |ctest |build/venv/|build[\w-]*/bin/test_)",
     "sets up Python": r"^(sudo apt-get|python3 -m venv|source \S+/activate|pip install)",
 }
 HARMLESS = {"mirrorlab", "cat", "cd", "cp", "export", "patch", "sed"}
