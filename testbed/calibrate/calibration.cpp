@@ -61,7 +61,7 @@ constexpr auto terms = std::to_array<Term>({
     {&Costs::broker_megabyte, Part::broker, megabytes<&Measurement::broker_bytes>},
 });
 
-std::string name_of(Duration Costs::*cost) {
+std::string cost_name(Duration Costs::*cost) {
   return std::string(std::ranges::find(named_costs(), decltype(NamedCost::member){cost}, &NamedCost::member)->name);
 }
 
@@ -136,8 +136,8 @@ class OwnerFit {
     }
     if (settled_.empty()) return;
     for (const Twins& pair : twins) {  // One is the sum less the other, and as uncertain as both.
-      auto& margin = margins_[name_of(pair.task)];
-      const auto other = margins_[name_of(pair.network)];
+      auto& margin = margins_[cost_name(pair.task)];
+      const auto other = margins_[cost_name(pair.network)];
       margin = margin && other ? std::optional(std::hypot(*margin, *other)) : std::nullopt;
     }
   }
@@ -160,15 +160,15 @@ class OwnerFit {
       const auto cost = unknowns[index]->cost;
       if (from_seconds(value) > largest_cost) {
         throw InputError({measurements_.source},
-                         fmt::format("`{}` comes out at {}", name_of(cost), format_seconds(value)),
+                         fmt::format("`{}` comes out at {}", cost_name(cost), format_seconds(value)),
                          "check the units: bare numbers are seconds and bytes");
       }
       costs_.*cost = from_seconds(value);
-      margins_[name_of(cost)] = margin;
+      margins_[cost_name(cost)] = margin;
     }
     for (const auto& tangle : solution.tangles) {
       auto& names = calibration_.inseparable.emplace_back();
-      for (const int index : tangle) names.push_back(name_of(unknowns[index]->cost));
+      for (const int index : tangle) names.push_back(cost_name(unknowns[index]->cost));
     }
     has_spare_rows_ = solution.scatter.has_value();
   }
@@ -180,7 +180,7 @@ class OwnerFit {
   }
 
   void list(const Term& term) {
-    const std::string name = name_of(term.cost);
+    const std::string name = cost_name(term.cost);
     if (!margins_.contains(name)) {
       if (!term.always_paid || rows_.empty()) return calibration_.unmeasured.push_back(name);
       // Its CPU time is in the measurements all the same, so its default would be paid twice.

@@ -9,10 +9,9 @@
 namespace mirrorlab::check {
 namespace {
 
-using enum settings::FileKind;
-
 // Each word may leave a choice to the contents, as `mirror` does between its formats. The first is the fallback.
 std::vector<settings::FileKind> kinds_named(const std::string& word) {
+  using enum settings::FileKind;
   static const std::map<std::string, std::vector<settings::FileKind>> kinds{
       {"aerospike", {aerospike}},
       {"asinfo", {xdr_statistics}},
