@@ -7,6 +7,8 @@ include(CTest)
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/precompiled.cmake)
+include(cmake/optimisation.cmake)
+include(cmake/unity.cmake)
 include(cmake/folder.cmake)
 
 # Each folder may use only those above it.
@@ -16,6 +18,9 @@ mirrorlab_folder(settings USES ml_replicator_core yaml-cpp nlohmann_json::nlohma
 mirrorlab_folder(experiment USES ml_settings)
 include(cmake/bundle.cmake)
 mirrorlab_folder(replicator/live USES ml_experiment PkgConfig::rdkafka PkgConfig::crypto Threads::Threads)
+if(BUILD_TESTING AND CMAKE_CXX_FLAGS_SANITIZE MATCHES "-fsanitize=thread")
+  target_sources(test_replicator_live PRIVATE tests/support/thread_sanitizer.cpp)
+endif()
 mirrorlab_folder(sim USES ml_base SimGrid)
 mirrorlab_folder(models/kafka USES ml_sim ml_experiment)
 mirrorlab_folder(models/clients USES ml_models_kafka)
@@ -48,11 +53,6 @@ target_compile_definitions(mirrorlab PRIVATE MIRRORLAB_VERSION="${PROJECT_VERSIO
 add_dependencies(mirrorlab mirrorlab-engine)  # Started, never linked: only the engine loads SimGrid.
 add_dependencies(mirrorlab mirrorlab-subscription)
 mirrorlab_tests(scenarios)
-
-# These put words together for a few milliseconds a command. Optimising them would only lengthen every build.
-foreach(library IN ITEMS ml_testbed_explain ml_testbed_budget ml_testbed_report ml_testbed_check ml_cli)
-  target_compile_options(${library} PRIVATE -O0)
-endforeach()
 
 if(MIRRORLAB_PYTHON)
   include(cmake/python.cmake)

@@ -8,7 +8,8 @@ endif()
 
 set(staged ${PROJECT_BINARY_DIR}/python)
 pybind11_add_module(python-module NO_EXTRAS python/binding/module.cpp)
-set_target_properties(python-module PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${staged}/mirrorlab)
+set_target_properties(python-module PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${staged}/mirrorlab
+                                               UNITY_BUILD OFF)
 target_link_libraries(python-module PRIVATE ml_testbed_plan)
 target_compile_definitions(python-module PRIVATE MIRRORLAB_VERSION="${PROJECT_VERSION}")
 target_link_options(python-module PRIVATE LINKER:--exclude-libs,ALL)
