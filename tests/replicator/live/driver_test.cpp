@@ -1,20 +1,24 @@
 #include "replicator/live/driver.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <librdkafka/rdkafka.h>
 #include <librdkafka/rdkafka_mock.h>
 
 #include <algorithm>
+#include <future>
 #include <thread>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "experiment/source.hpp"
 #include "replicator/live/clock.hpp"
+#include "replicator/live/mirror/flow.hpp"
 #include "replicator/live/mirror/offsets_topic.hpp"
 #include "replicator/live/mirror/topic_reader.hpp"
 #include "replicator/live/spin_guard.hpp"
 #include "replicator/live/tickets.hpp"
+#include "settings/properties.hpp"
 
 namespace mirrorlab::live {
 namespace {
@@ -130,8 +134,8 @@ class LiveDriver : public testing::Test {
     return some;
   }
 
-  std::vector<std::string> stored_in(const std::string& topic) {
-    const auto progress = std::make_shared<Progress>(std::vector<TopicPartition>{{topic, 0}});
+  std::vector<std::string> stored_in(const std::string& topic, int partition = 0) {
+    const auto progress = std::make_shared<Progress>(std::vector<TopicPartition>{{topic, partition}});
     TopicReader reader(reading_, 10, progress, {}, listener_, {});
     const Offset end = reader.end_offsets(1min).value().front().next;
     std::vector<std::string> values;
@@ -290,6 +294,72 @@ TEST_F(LiveDriver, OffsetsComeBackByPartitionAndAlias) {
   EXPECT_THAT(ours.store_for({{"u", 0}, {"t", 1}, {"t", 0}})->load(patient),
               ElementsAre(core::Position{0, 1}, core::Position{2, 9}));
   EXPECT_THAT(theirs.store_for({{"t", 0}})->load(patient), IsEmpty());
+}
+
+// All that `replicate` runs for a flow, with both ends on the one mock cluster. That cannot be asked to create topics.
+class LiveFlow : public LiveDriver {
+ protected:
+  static constexpr int partitions = 4;
+
+  LiveFlow() {
+    rd_kafka_mock_topic_create(cluster_.get(), "mm2-offsets.A.internal", 2, 1);
+    const auto text = fmt::format(
+        "clusters=A,B\nA.bootstrap.servers={0}\nB.bootstrap.servers={0}\nA->B.enabled=true\nA->B.topics=orders,"
+        "refunds\n"
+        "tasks.max={1}\n",
+        address_.at("bootstrap.servers"), partitions);
+    settings::Warnings warnings;
+    flow_ = read_flows(settings::read_properties(text, "f", warnings), {"f"}, {}, {}, warnings).at(0);
+    flow_.mirror.core = config_.core;
+    flow_.refresh_interval = 200ms;
+    flow_.admin_timeout = 1min;
+  }
+  ~LiveFlow() override { cancelled_ = true; }
+
+  void add_topic(const std::string& name) {
+    for (const auto& each : {"A." + name, name})
+      rd_kafka_mock_topic_create(cluster_.get(), each.c_str(), partitions, 1);
+    Client writer(RD_KAFKA_PRODUCER, config_.producer, "writer", listener_);
+    const auto topic = writer.topic(name);
+    for (int partition = 0; partition < partitions; ++partition) {
+      for (std::string& value : values_) {
+        rd_kafka_produce(topic.get(), partition, RD_KAFKA_MSG_F_COPY, value.data(), value.size(), nullptr, 0, nullptr);
+      }
+    }
+    ASSERT_TRUE(eventually([&] {
+      const EventHandle report(rd_kafka_queue_poll(writer.queue(), 0));
+      return rd_kafka_outq_len(writer.get()) == 0;
+    }));
+  }
+
+  bool reports(Count records) {
+    return eventually([&] {
+      const auto all = heard(report);
+      return !all.empty() && all.back().records == records && all.back().lag == 0;
+    });
+  }
+
+  FlowConfig flow_;
+  std::atomic<bool> cancelled_ = false;
+  std::future<bool> healthy_;
+};
+
+TEST_F(LiveFlow, CopiesOnceInSeveralTasksThatAreDealtAnewForANewTopic) {
+  add_topic("orders");
+  answer_next_produce(RD_KAFKA_RESP_ERR_NOT_ENOUGH_REPLICAS);
+  healthy_ = std::async(std::launch::async, [this] {
+    return run_flow(flow_, {.report_interval = 10ms}, listener_, [this] { return cancelled_.load(); });
+  });
+  ASSERT_TRUE(reports(80));
+  add_topic("refunds");
+  ASSERT_TRUE(reports(160));
+  cancelled_ = true;
+  EXPECT_TRUE(healthy_.get());
+  EXPECT_EQ(heard(task_started).size(), 2 * partitions);
+  for (int partition = 0; partition < partitions; ++partition) {
+    EXPECT_EQ(stored_in("A.orders", partition), values_);
+    EXPECT_EQ(stored_in("A.refunds", partition), values_);
+  }
 }
 
 }  // namespace
