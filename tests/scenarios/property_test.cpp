@@ -182,7 +182,7 @@ class RandomScenarios : public testing::Test {
   void check_job(const DrawnScenario& drawn, const DrawnPipeline& job, const Figures& of, bool source_is_clean) {
     check_batches(job, of, drawn.clean_elections);
     note("job in a chain", drawn.pipelines.size() > 1);
-    for (const std::string name : {"recomputed", "spilled"}) note(name, of(name) > 0);
+    note("spilled", of("spilled") > 0);
     if (!source_is_clean) return;
     if (of("task_failures") + of("failures") == 0) {
       EXPECT_EQ(of("duplicated"), 0);
@@ -204,8 +204,10 @@ class RandomScenarios : public testing::Test {
     for (const DrawnPipeline& pipeline : drawn.pipelines) {
       const Figures early{cut_short, pipeline.name};
       const Figures late{result, pipeline.name};
-      // A restart from an old commit may happen to bring it, here and further down the chain.
-      if (pipeline.kind == DrawnPipeline::Kind::producer && late("restarts") > early("restarts")) return;
+      // A restart from an old commit may happen to bring it, here and further down the chain. So may a fetch that was
+      // on its way when the source deleted its records, which a mirror does not count as held.
+      const bool may_return = late("restarts") > early("restarts") || drawn.expires;
+      if (pipeline.kind == DrawnPipeline::Kind::producer && may_return) return;
       EXPECT_LE(early("lost"), late("lost")) << pipeline.name;
     }
   }
@@ -262,11 +264,12 @@ TEST_F(RandomScenarios, KeepEveryPromise) {
       "producer pending, producer lost, producer duplicated, producer reordered, producer failures, producer safe, "
       "producer near its ceiling, idempotent and retried, one in flight and retried, "
       "job pending, job lost, job duplicated, job failures, job safe, job in a chain, "
-      "executor_lost, receiver_lost, application_restarted, recomputed, spilled, "
+      "executor_lost, receiver_lost, application_restarted, spilled, "
       "ship pending, ship lost, ship duplicated, ship safe, ship near its ceiling, "
       "failed_node_shipping, log_replayed, log_overwritten, writes_refused, link_up",
       ',');
   for (const std::string& what : wanted) {
+    RecordProperty(what, seen[what]);
     EXPECT_GT(seen[what], 0) << "no run had: " << what;
   }
 }

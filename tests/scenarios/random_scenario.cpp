@@ -65,6 +65,8 @@ class ChainDrawing : public Drawing {
     if (!drawn_.safe) {
       vary(config, "retention.ms", {-1, 5000});
       vary(config, "retention.bytes", {-1, 100000});
+      drawn_.expires = std::ranges::any_of(
+          config, [](const std::string& key) { return key.starts_with("retention.") && !key.ends_with("-1"); });
     }
     vary(config, "message.timestamp.type", {"LogAppendTime"});
     Keys keys{fmt::format("count: {}, partitions: {}", topics_, partitions_), "config: " + map_of(config)};

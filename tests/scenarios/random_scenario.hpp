@@ -43,6 +43,7 @@ struct DrawnScenario {
   bool roomy = false;
   bool clean_elections = true;
   bool from_change_log = false;
+  bool expires = false;  // Retention deletes records within the run.
   int warmup = 0;
   double records = 0;                    // That the loads write.
   double tolerance = 0;                  // Of that number.
