@@ -32,7 +32,8 @@ std::optional<Offset> next_offset_in(std::string_view value) {
   const auto parsed = nlohmann::json::parse(value, nullptr, false);
   if (!parsed.is_object() || !parsed.contains("offset") || !parsed["offset"].is_number_integer()) return std::nullopt;
   const auto last = parsed["offset"].get<Offset>();
-  if (last < -1 || last == std::numeric_limits<Offset>::max()) return std::nullopt;
+  const bool wrapped = parsed["offset"].is_number_unsigned() && last < 0;
+  if (wrapped || last < -1 || last == std::numeric_limits<Offset>::max()) return std::nullopt;
   return last + 1;
 }
 

@@ -48,7 +48,8 @@ TEST(OffsetFormat, IsMirrorMakers) {
                                    offset_key("A", {"B.pay-ments_1", 0}) + '\t' + offset_value(5'000'000'000)));
   EXPECT_EQ(next_offset_in(split(records.at(1), '\t').back()), 5'000'000'000);
   EXPECT_EQ(next_offset_in(R"({"offset": 41})"), 42);
-  for (const char* bad : {"", "41", "{}", R"({"offset":"41"})", R"({"offset":-2})", R"({"offset":1.5})"}) {
+  for (const char* bad : {"", "41", "{}", R"({"offset":"41"})", R"({"offset":-2})", R"({"offset":1.5})",
+                          R"({"offset":18446744073709551615})"}) {
     EXPECT_EQ(next_offset_in(bad), std::nullopt) << bad;
   }
 }
