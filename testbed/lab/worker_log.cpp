@@ -11,6 +11,17 @@ namespace {
 
 using enum Sign::Kind;
 
+// A library in the same process may log JSON of its own, with other types under these names.
+bool is_news(const nlohmann::json& line) {
+  const auto has = [&](const char* name, bool (nlohmann::json::*is_of_type)() const noexcept) {
+    return !line.contains(name) || (line[name].*is_of_type)();
+  };
+  using Json = nlohmann::json;
+  return line.is_object() && has("kind", &Json::is_string) && has("error", &Json::is_string) &&
+         has("task", &Json::is_number_integer) && has("records", &Json::is_number_integer) &&
+         has("batches_retried", &Json::is_number_integer) && has("took", &Json::is_number);
+}
+
 std::optional<Sign> sign_in_java_log(const std::string& line) {
   static const RE2 of_task(R"(WorkerSourceTask\{id=MirrorSourceConnector-(\d+)\} (.*))");
   static const RE2 stopping(R"(\] Stopping task MirrorSourceConnector-(\d+))");
@@ -77,7 +88,7 @@ std::vector<Sign> WorkerLog::read(const std::vector<std::string>& lines) {
 
 void WorkerLog::read_news(const std::string& line, std::vector<Sign>& signs) {
   const auto news = nlohmann::json::parse(line, nullptr, false);
-  if (!news.is_object()) return;
+  if (!is_news(news)) return;
   const std::string kind = news.value("kind", "");
   const std::string error = news.value("error", "");
   const int task = news.value("task", 0);

@@ -172,6 +172,13 @@ TEST(WorkerLog, TakesAFailuresDeepestCauseAndIgnoresOtherConnectors) {
   EXPECT_EQ(budget_in(signs[0].error), Budget::request_size);
 }
 
+TEST(WorkerLog, SkipsJsonThatIsNotOurs) {
+  const auto signs = WorkerLog().read({R"({"kind": 1})", R"({"kind": "commit", "task": 1e308})",
+                                       R"({"error": {"type": "x"}})", R"({"kind": "commit", "task": 2})"});
+  ASSERT_EQ(signs.size(), 1);
+  EXPECT_EQ(signs[0].task, 2);
+}
+
 TEST(Comparison, TellsWhatDidNotOccurFromWhatIsNotMeasured) {
   const auto result = [](const Value& rate, const Value& failed_at, const Value& memory) {
     return Result{.metrics = {{"dr.throughput", rate}, {"dr.first_failure_at", failed_at}, {"dr.memory_peak", memory}}};
