@@ -40,7 +40,7 @@ std::optional<double> Sample::number(std::string_view name) const {
   double number = 0;
   const char* last = entry->value.data() + entry->value.size();
   const auto [end, error] = std::from_chars(entry->value.data(), last, number);
-  if (error != std::errc{} || end != last || !(std::abs(number) < 2e19)) return std::nullopt;
+  if (error != std::errc{} || end != last || !(number >= 0 && number < 2e19)) return std::nullopt;
   return number;
 }
 
@@ -90,7 +90,8 @@ Statistics read_statistics(std::string_view bytes, const std::string& file) {
       sample.pairs.emplace(pair->key, *pair);
       const bool is_word = pair->key == "dc_state" || pair->key == "dc_type" || pair->key == "dc_name";
       if (!is_of_old_xdr(pair->key) || is_word || sample.number(pair->key)) continue;
-      statistics.unreadable.push_back({pair->where, fmt::format("{:.60} is not a number, so it is left out", pair->key),
+      statistics.unreadable.push_back({pair->where,
+                                       fmt::format("{:.60} is not a number from 0 up, so it is left out", pair->key),
                                        "save asinfo's answer unchanged"});
     }
   }
