@@ -4,7 +4,7 @@ duration: 40 s
 warmup: 15 s
 drain: 0 s
 links:
-  wan: {between: [east, west], rtt: 100 ms, bandwidth: 50 Mbit/s}
+  wan: {between: [east, west], rtt: 100 ms, bandwidth: 1 Gbit/s}
 clusters:
   primary:
     site: east

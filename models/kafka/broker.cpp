@@ -18,10 +18,11 @@ constexpr Duration registration_retry = 200ms;
 // What the two steps of a change of roles take, in units of metadata_delay. docs/fidelity.md has the measurement,
 // which does not go beyond a few partitions.
 constexpr std::ptrdiff_t most_partitions_timed = 8;
-double takeover_share(std::ptrdiff_t partitions, Random& random) {
-  return static_cast<double>(std::min(partitions, most_partitions_timed)) * random.between(0.05, 0.6);
+double share_of_step(bool as_leader, std::ptrdiff_t partitions, Random& random) {
+  const double luck = random.uniform();
+  const double each = as_leader ? 0.05 + 0.55 * luck : 0.5 * luck * luck * luck;  // Following is seldom slow.
+  return each * static_cast<double>(std::min(partitions, most_partitions_timed));
 }
-constexpr double follow_share = 0.05;
 
 int fetcher_number(const Partition& partition, int fetchers) {
   const auto hash = static_cast<std::int32_t>(31 * java_hash(partition.topic->name) + partition.number);
@@ -218,8 +219,7 @@ void Broker::change_roles(const States& states, bool at_once) {
       step.emplace(partition, state);
       if (as_leader && has_new_leader({partition, state})) stop_fetching(*replica_of(partition));
     }
-    const Duration work =
-        takes_time ? scaled(unit, as_leader ? takeover_share(std::ssize(step), random_) : follow_share) : 0s;
+    const Duration work = takes_time ? scaled(unit, share_of_step(as_leader, std::ssize(step), random_)) : 0s;
     process_->changes_roles_until = std::max(process_->changes_roles_until, now()) + work;
     const auto apply = [this, step = std::move(step)] {
       for (const auto& [partition, state] : step) {

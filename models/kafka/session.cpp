@@ -37,7 +37,7 @@ void Session::on_message(std::unique_ptr<sim::Message> message) {
     const Bytes size = wire_size(request());
     if (size > broker_.config().socket_request_max_bytes) return broker_.drop(*this);
     step_ = Step::validating;
-    thread_.work(broker_.cost_of_request(size));
+    thread_.work(broker_.cost_of_request(size) - cost_of_concluding());
   } else {
     answer(answer_at_once());
   }
@@ -49,7 +49,8 @@ void Session::go_on() {
     case Step::flushing: return;
     case Step::validating: return write();
     case Step::writing: return append(std::get<ProduceRequest>(request()));
-    case Step::replicating: return end_produce();
+    case Step::replicating: return conclude();
+    case Step::concluding: return end_produce();
     case Step::polling: return poll();
     case Step::reading_disk: {
       const Bytes size = std::get<FetchResponse>(response_).size;
@@ -82,6 +83,7 @@ void Session::append(const ProduceRequest& request) {
   parts.resize(request.parts.size());
   awaited_.assign(request.parts.size(), nullptr);
   step_ = Step::replicating;
+  settled_last_.reset();
   for (std::size_t index = 0; index < parts.size(); ++index) {
     Replica* replica = broker_.replica_of(request.parts[index].partition);
     const auto appended =
@@ -97,7 +99,7 @@ void Session::append(const ProduceRequest& request) {
     ++unsettled_;
     replica->await(appended.end, *this, static_cast<int>(index));
   }
-  if (unsettled_ == 0) return end_produce();
+  if (unsettled_ == 0) return request.acks == Acks::all ? conclude() : end_produce();
   broker_.count_produce_wait(std::ssize(parts));
   timer_.set_after(request.timeout);
 }
@@ -105,7 +107,22 @@ void Session::append(const ProduceRequest& request) {
 void Session::settle(int part, Error error) {
   std::get<ProduceResponse>(response_).parts[part].error = error;
   awaited_[part] = nullptr;
-  if (--unsettled_ == 0) timer_.set_now();
+  if (--unsettled_ > 0) return;
+  settled_last_ = part;
+  conclude();
+}
+
+// A write that waits for its replicas is handled in two halves. A crash or a smaller ISR can still come between the
+// commit and the answer, and the producer then sends again what is stored.
+Duration Session::cost_of_concluding() const {
+  return std::get<ProduceRequest>(request()).acks == Acks::all ? broker_.cost_of_request(0) / 2 : Duration{};
+}
+
+void Session::conclude() {
+  if (unsettled_ > 0) leave_purgatory();
+  timer_.cancel();
+  step_ = Step::concluding;
+  thread_.work(cost_of_concluding());
 }
 
 void Session::leave_purgatory() {
@@ -116,13 +133,16 @@ void Session::leave_purgatory() {
 }
 
 void Session::end_produce() {
-  leave_purgatory();
   const auto& produce = std::get<ProduceRequest>(request());
   auto& parts = std::get<ProduceResponse>(response_).parts;
   if (produce.acks == Acks::none) {
     // Closing the connection is the only way to tell such a producer of an error.
     const bool fine = std::ranges::all_of(parts, [](const auto& part) { return part.error == Error::none; });
     return fine ? read_next() : broker_.drop(*this);
+  }
+  if (settled_last_ && parts[*settled_last_].error == Error::none) {
+    const Replica& replica = *broker_.replica_of(produce.parts[*settled_last_].partition);
+    if (replica.leads()) parts[*settled_last_].error = replica.outcome_of_commit();
   }
   for (std::size_t index = 0; index < parts.size(); ++index) {
     if (parts[index].error == Error::not_leader) parts[index].hint = broker_.hint(produce.parts[index].partition);
@@ -205,7 +225,7 @@ bool Session::idle_for(Duration limit) const {
 Cause Session::holdup() const {
   if (broker_.host().frozen()) return Cause::failure;
   if (step_ == Step::writing || step_ == Step::reading_disk) return Cause::disk;
-  if (step_ == Step::validating || step_ == Step::answering) return Cause::cpu;
+  if (step_ == Step::validating || step_ == Step::concluding || step_ == Step::answering) return Cause::cpu;
   const auto awaited = std::ranges::find_if(awaited_, [](const Replica* replica) { return replica != nullptr; });
   return awaited != awaited_.end() ? (*awaited)->holdup() : Cause::none;
 }

@@ -25,12 +25,14 @@ class Session final : public Server {
   [[nodiscard]] bool idle_for(Duration limit) const;
 
  private:
-  enum class Step { reading, validating, writing, replicating, polling, reading_disk, answering, flushing };
+  enum class Step { reading, validating, writing, replicating, concluding, polling, reading_disk, answering, flushing };
 
   [[nodiscard]] Request& request() const { return request_in(*message_); }
   void go_on();
   void write();
   void append(const ProduceRequest& request);
+  [[nodiscard]] Duration cost_of_concluding() const;
+  void conclude();
   void end_produce();
   void poll();
   [[nodiscard]] Response answer_at_once();
@@ -47,6 +49,7 @@ class Session final : public Server {
   Instant deadline_;
   std::vector<Replica*> awaited_;  // By part; null once settled.
   int unsettled_ = 0;
+  std::optional<int> settled_last_;
   bool waited_ = false;
   std::unique_ptr<FetchSession> fetches_;
   sim::Thread thread_;

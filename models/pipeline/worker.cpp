@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/format.hpp"
+#include "models/kafka/broker.hpp"
 #include "models/kafka/cluster.hpp"
 #include "models/pipeline/pipeline.hpp"
 #include "models/pipeline/task.hpp"
@@ -25,10 +26,11 @@ struct Worker::Performer {
   void operator()(const core::action::Open& /*open*/) const {
     worker.tasks_[id] = std::make_unique<Task>(worker, id, generation);
     pipeline().task_started(id, worker);
-    worker.store_->catch_up([*this] {
+    const auto open = [*this] {
       const Task* current = worker.task(id);
       if (current != nullptr && current->generation() == generation) task().open();
-    });
+    };
+    worker.store_->catch_up([*this, open] { worker.agenda_.after(worker.draw_phase(), open); });
   }
   void operator()(const core::action::Poll& poll) const { task().poll(poll.timeout); }
   void operator()(const core::action::Send& /*send*/) const { task().send(); }
@@ -97,6 +99,7 @@ Worker::Worker(Pipeline& pipeline, int index, sim::Host& host, int life)
       index_(index),
       host_(host),
       life_(life),
+      random_(pipeline.world().random.fork(fmt::format("{} life {}", name(), life))),
       core_(pipeline.core_config()),
       heap_(host, memory_limit(pipeline), pipeline.producer_config().client.is_java(), pipeline.spec().costs,
             pipeline.stats(), [this] { pipeline_.out_of_memory(*this); }),
@@ -116,6 +119,13 @@ std::string Worker::name() const { return fmt::format("{}/{}", pipeline_.spec().
 clients::Placement Worker::place(const kafka::Cluster& cluster, const std::string& role) {
   const auto stream = fmt::format("{} life {} {} {}", name(), life_, role, clients_made_[role]++);
   return {pipeline_.world(), host_, pipeline_.spec().host, cluster.addresses(), stream, pipeline_.spec().name};
+}
+
+// Requests then follow each other a round trip apart. Without this, a fault would catch every seed at the same point of
+// one.
+Duration Worker::draw_phase() {
+  sim::Host& broker = pipeline_.target().broker(0).host();
+  return random_.between(Duration{}, pipeline_.world().network.route(host_, broker).rtt());
 }
 
 const Task* Worker::task(core::TaskId task) const {

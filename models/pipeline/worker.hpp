@@ -47,11 +47,13 @@ class Worker {
  private:
   struct Performer;
   void dispatch();
+  Duration draw_phase();
 
   Pipeline& pipeline_;
   int index_;
   sim::Host& host_;
   int life_;
+  Random random_;
   std::map<std::string, int> clients_made_;
   core::Worker core_;
   std::vector<core::Event> events_;

@@ -81,6 +81,20 @@ TEST(WorkerFreeze, GoesOnWithItsTasksIfNobodyTookThem) {
   }
 }
 
+// Only a fault between a write's commit and its answer does that, so the seeds must cover the whole round trip.
+TEST(Seeds, FindTheRareDuplicateAcrossALink) {
+  for (const auto& [kind, broker] : {std::pair{"broker_crash", "backup/1"}, std::pair{"broker_stop", "backup/2"}}) {
+    int with_duplicates = 0;
+    for (int seed = 1; seed <= 40; ++seed) {
+      const Result result = mirror({"dr.site=east", "wan.rtt=30ms", "duration=3s", "costs.broker_request=6ms",
+                                    "dr.connector.replication.factor=2", "backup.config.min.insync.replicas=2",
+                                    fault(kind, broker, 2, 3), fmt::format("seed={}", seed)});
+      with_duplicates += number(result, "dr.duplicated") > 0 ? 1 : 0;
+    }
+    EXPECT_THAT(with_duplicates, between(1, 25)) << kind;
+  }
+}
+
 const Overrides across_the_link{"dr.site=east", "duration=120s", "dr.worker.scheduled.rebalance.max.delay.ms=40000"};
 
 // A session of 10 s from the last heartbeat, then a search of 3 s.
