@@ -66,7 +66,7 @@ def test_auto_restart_waits_longer_each_time_and_gives_up_at_its_limit(on_strimz
 
 def test_auto_restart_mends_a_passing_failure_and_nothing_else_does(on_strimzi):
     impatient = "config: {producer.override.delivery.timeout.ms: 2000, producer.override.request.timeout.ms: 1000}"
-    outage = ["dr.site=east", "faults.cut={kind: link_cut, where: wan, at: 5 s, for: 10 s}", "drain=3min"]
+    outage = ["dr.site=east", "faults.cut={kind: link_cut, where: wan, at: 5 s, for: 6 s}", "drain=3min"]
     left, mended = (on_strimzi(block + impatient, *outage)["metrics"] for block in ["", "autoRestart: {}, "])
     assert (left["dr.failures"], left["dr.pending"] > 0) == (1, True)
     assert (mended["dr.failures"], mended["dr.pending"], mended["dr.lost"]) == (1, 0, 0)

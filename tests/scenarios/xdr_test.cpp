@@ -395,7 +395,7 @@ TEST(Xdr, BadInputIsRefusedWithItsCause) {
       {"ship.config.xdr-read-thread=8", "did you mean `xdr-read-threads`?"},
       {"ship.config.xdr-read-threads=0", "no read thread"},
       {"ship.config.xdr-read-threads=4G", "out of range"},
-      {"ship.config.xdr-read-threads=1M", "at most 1024"},
+      {"ship.config.xdr-read-threads=1M", "at most 1,024"},
       {"ship.config.xdr-digestlog-path=/log 100", "under 1 MiB"},
       {"ship.config.transaction-queues=8", "removed in 4.7"},
       {"ship.destinations={}", "0 destinations"},
