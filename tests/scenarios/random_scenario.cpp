@@ -139,7 +139,8 @@ class ChainDrawing : public Drawing {
   }
 
   void draw_capture() {
-    Keys keys = draw_pipeline("capture", 1 + random_.below(topics_), 0, draw_client());
+    const auto client = draw_client();  // One draw a call: compilers evaluate arguments in different orders.
+    Keys keys = draw_pipeline("capture", 1 + random_.below(topics_), 0, client);
     keys.emplace_back("kind: cdc, site: site0, to: cluster0/events-*");
     vary(keys, "bookmark_interval", {"200 ms", "10 s"});
     thing("capture", keys);
@@ -147,7 +148,8 @@ class ChainDrawing : public Drawing {
 
   void draw_mirror(int target) {
     const std::string name = fmt::format("mirror{}", target);
-    Keys keys = draw_pipeline(name, pick({1, 2, 3}), target, draw_client());
+    const auto client = draw_client();
+    Keys keys = draw_pipeline(name, pick({1, 2, 3}), target, client);
     keys.push_back(fmt::format("kind: mirror, from: cluster{}, to: cluster{}", target - 1, target));
     keys.push_back(fmt::format("site: site{}", target + random_.below(2)));
     vary(keys, "tasks", {2, 4, 16});

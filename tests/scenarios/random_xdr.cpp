@@ -29,7 +29,10 @@ class XdrDrawing : public Drawing {
     Keys keys = draw_volume();
     keys.emplace_back("into: ship");
     pipeline_.new_keys = chance(0.5);
-    if (!pipeline_.new_keys) keys.push_back(fmt::format("keys: {}, skew: {}", pick({1, 7, 300, 100000}), pick({0, 1})));
+    if (!pipeline_.new_keys) {
+      const int skew = pick({0, 1});
+      keys.push_back(fmt::format("keys: {}, skew: {}", pick({1, 7, 300, 100000}), skew));
+    }
     line("loads:");
     thing("traffic", keys);
     if (!chance(0.2)) return;
