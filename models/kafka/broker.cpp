@@ -17,11 +17,12 @@ constexpr Duration registration_retry = 200ms;
 
 // What the two steps of a change of roles take, in units of metadata_delay. docs/fidelity.md has the measurement,
 // which does not go beyond a few partitions.
-constexpr std::ptrdiff_t most_partitions_timed = 8;
-double share_of_step(bool as_leader, std::ptrdiff_t partitions, Random& random) {
+constexpr double most_partitions_timed = 8;
+constexpr double weight_of_isr_change = 0.2;  // Beside a new epoch, which is written to disk.
+double share_of_step(bool as_leader, double partitions, Random& random) {
   const double luck = random.uniform();
   const double each = as_leader ? 0.05 + 0.55 * luck : 0.5 * luck * luck * luck;  // Following is seldom slow.
-  return each * static_cast<double>(std::min(partitions, most_partitions_timed));
+  return each * std::min(partitions, most_partitions_timed);
 }
 
 int fetcher_number(const Partition& partition, int fetchers) {
@@ -214,12 +215,15 @@ void Broker::change_roles(const States& states, bool at_once) {
   const bool takes_time = !at_once && std::ranges::any_of(states, has_new_leader);
   for (const bool as_leader : {true, false}) {
     States step;
+    double partitions = 0;
     for (const auto& [partition, state] : states) {
       if ((state.leadership.leader == index_) != as_leader) continue;
       step.emplace(partition, state);
-      if (as_leader && has_new_leader({partition, state})) stop_fetching(*replica_of(partition));
+      const bool moves = has_new_leader({partition, state});
+      partitions += moves || !as_leader ? 1 : weight_of_isr_change;
+      if (as_leader && moves) stop_fetching(*replica_of(partition));
     }
-    const Duration work = takes_time ? scaled(unit, share_of_step(as_leader, std::ssize(step), random_)) : 0s;
+    const Duration work = takes_time ? scaled(unit, share_of_step(as_leader, partitions, random_)) : 0s;
     process_->changes_roles_until = std::max(process_->changes_roles_until, now()) + work;
     const auto apply = [this, step = std::move(step)] {
       for (const auto& [partition, state] : step) {
