@@ -53,6 +53,7 @@ target_compile_definitions(mirrorlab PRIVATE MIRRORLAB_VERSION="${PROJECT_VERSIO
 add_dependencies(mirrorlab mirrorlab-engine)  # Started, never linked: only the engine loads SimGrid.
 add_dependencies(mirrorlab mirrorlab-subscription)
 mirrorlab_tests(scenarios)
+include(cmake/fuzz.cmake)
 
 if(MIRRORLAB_PYTHON)
   include(cmake/python.cmake)

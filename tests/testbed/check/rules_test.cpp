@@ -1,13 +1,4 @@
-// Runs fixtures/RULE.txt for each rule. A fixture is a series of cases:
-//
-//   == What the case shows | --kafka 3.9        The options are optional.
-//   -- source=server.properties                 Any number of files, each followed by its lines.
-//   message.max.bytes=5000000
-//   -- findings                                 Left out if the rule must stay quiet.
-//   server.properties:1 warning words ... more  The place, the severity, and parts of "MESSAGE; fix: FIX" in order.
-//
-// Only the findings of the fixture's own rule are compared. <BOM> stands for a byte-order mark, and no output may hold
-// the word hunter2.
+// Runs fixtures/RULE.txt for each rule. Only the findings of the fixture's own rule are compared.
 
 #include "testbed/check/rules.hpp"
 
@@ -20,15 +11,10 @@
 #include <sstream>
 
 #include "testbed/check/output.hpp"
+#include "tests/testbed/check/fixture.hpp"
 
 namespace mirrorlab::check {
 namespace {
-
-struct Case {
-  std::string title;
-  Request request;
-  std::vector<std::string> expected;
-};
 
 std::string contents_of(const std::string& path) {
   std::ostringstream contents;
@@ -36,34 +22,8 @@ std::string contents_of(const std::string& path) {
   return contents.str();
 }
 
-Case case_headed(const std::string& line) {
-  Case heading{line};
-  const auto bar = line.find(" | ");
-  std::istringstream words(bar == std::string::npos ? "" : line.substr(bar + 3));
-  for (std::string name, value; words >> name >> value;) heading.request.options.set(name.substr(2), value);
-  return heading;
-}
-
 std::vector<Case> cases_of(const NamedRule& rule) {
-  std::istringstream lines(
-      contents_of(MIRRORLAB_SOURCE_DIR "/tests/testbed/check/fixtures/" + std::string(rule.name) + ".txt"));
-  std::vector<Case> cases;
-  bool in_findings = false;
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with("<BOM>")) line.replace(0, 5, "\xEF\xBB\xBF");
-    if (line.starts_with("== ")) {
-      cases.push_back(case_headed(line));
-    } else if (line.starts_with("-- ")) {
-      in_findings = line == "-- findings";
-      if (!in_findings) cases.at(cases.size() - 1).request.files.push_back(named_file(line.substr(3)));
-    } else if (!in_findings) {
-      auto& files = cases.at(cases.size() - 1).request.files;
-      files.at(files.size() - 1).bytes += line + "\n";
-    } else if (!line.empty()) {
-      cases.back().expected.push_back(line);
-    }
-  }
-  return cases;
+  return cases_in(contents_of(MIRRORLAB_SOURCE_DIR "/tests/testbed/check/fixtures/" + std::string(rule.name) + ".txt"));
 }
 
 std::string text_of(const Finding& finding) {
