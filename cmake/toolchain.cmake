@@ -19,3 +19,5 @@ set(mirrorlab_code_flags -ffp-contract=off -fno-semantic-interposition -pthread)
 # Designated initialisers leave members at their defaults on purpose. GCC 12's -Wrestrict misfires on std::string.
 add_compile_options(${mirrorlab_code_flags} -Wall -Wextra -Wno-missing-field-initializers
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${MIRRORLAB_WERROR}>:-Werror>)
+# Clang warns of libstdc++ 12's own stable_sort, and does not see a lambda change a loop's variable.
+add_compile_options("$<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations;-Wno-for-loop-analysis>")

@@ -5,8 +5,8 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 
 build_packages=(g++ cmake ninja-build ccache pkg-config libboost-dev libboost-program-options-dev libeigen3-dev
   libfmt-dev libre2-dev librdkafka-dev libsimgrid-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev)
-test_packages=(libgmock-dev libgtest-dev clang-22 clang-format clang-tidy-22 shellcheck python3 python3-dev python3-venv
-  default-jdk-headless maven iproute2 vde-wirefilter chromium patch)
+test_packages=(libgmock-dev libgtest-dev clang-22 clang-format clang-tidy-22 libclang-rt-22-dev lld-22 llvm-22
+  shellcheck python3 python3-dev python3-venv default-jdk-headless maven iproute2 vde-wirefilter chromium patch)
 tools=build/venv/bin
 
 step() { echo "==> $*" >&2; }
@@ -45,8 +45,10 @@ need_packages() {
   "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2 || fail "${by_hand[@]}"
 }
 
+need_test_packages() { need_packages "${build_packages[@]}" "${test_packages[@]}"; }
+
 need_test_tools() {
-  need_packages "${build_packages[@]}" "${test_packages[@]}"
+  need_test_packages
   cmp --silent scripts/requirements.txt build/venv/installed.txt && "$tools/pytest" --version &>/dev/null && return
   step "Installing the Python tools in build/venv"
   python3 -m venv --clear build/venv
@@ -58,7 +60,11 @@ configure() { cmake --log-level=WARNING --preset "$@" >/dev/null; }
 
 # An interpreter that was built without the sanitizers cannot load a module that was built with them.
 configure_for_tests() {
-  local python=ON
-  [[ $1 != sanitize ]] || python=OFF
+  local python=ON cache=build-$1/CMakeCache.txt
+  if [[ $1 != release ]]; then
+    python=OFF
+    # On a change of compiler CMake would start afresh by itself, but forget the preset's flags.
+    grep --quiet --no-messages '^CMAKE_CXX_COMPILER:.*clang++-22$' "$cache" || rm -f "$cache"
+  fi
   configure "$1" -DBUILD_TESTING=ON -DMIRRORLAB_WERROR=ON -DMIRRORLAB_PYTHON=$python
 }

@@ -118,6 +118,7 @@ Scenario read(ScenarioSource& source) {
 }  // namespace
 }  // namespace reader
 
+// NOLINTNEXTLINE(custom-private-name-of-another-file): it is this file's own, in another namespace.
 Scenario read_scenario(ScenarioSource& source) { return reader::read(source); }
 
 }  // namespace mirrorlab
