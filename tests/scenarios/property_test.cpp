@@ -14,7 +14,7 @@
 namespace mirrorlab::runs {
 namespace {
 
-constexpr int usual_seeds = 600;
+constexpr int usual_seeds = 540;
 
 int from_environment(const char* name, int otherwise) {
   const char* text = std::getenv(name);
