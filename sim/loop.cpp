@@ -37,14 +37,14 @@ void Loop::run() {
 void Loop::skip_to(Instant instant) {
   instant = std::min(instant, next_due());
   if (instant <= now_) return;
-  if (instant.time_since_epoch() / watched_span != now_.time_since_epoch() / watched_span) fired_at_this_instant_ = 0;
+  if (instant.time_since_epoch() / watched_span != now_.time_since_epoch() / watched_span) fired_in_this_span_ = 0;
   now_ = instant;
 }
 
 void Loop::fire_next() {
   Timer& timer = *heap_.front().timer;
   skip_to(timer.due_);
-  if (++fired_at_this_instant_ > most_timers_a_span + more_for_each_timer_set * heap_.size()) {
+  if (++fired_in_this_span_ > most_timers_a_span + more_for_each_timer_set * heap_.size()) {
     throw RunError("simulated time stopped advancing at " + std::to_string(to_seconds(now_)) + " s: over " +
                    format_count(most_timers_a_span) + " events came within " + format_duration(watched_span) +
                    "; look for a tick, back-off, timeout, interval or round trip at or near zero");

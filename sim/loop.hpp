@@ -55,7 +55,7 @@ class Loop {
   std::vector<Entry> heap_;
   Instant now_;
   std::uint64_t timers_set_ = 0;
-  std::uint64_t fired_at_this_instant_ = 0;
+  std::uint64_t fired_in_this_span_ = 0;
   bool stopped_ = false;
   Callback driver_;
 };
