@@ -168,6 +168,10 @@ void read_controller(const Values& values, BrokerConfig& broker) {
         fmt::format("{} is ignored: this cluster runs under {}", key->name, broker.zookeeper ? "ZooKeeper" : "KRaft"),
         broker.zookeeper ? "use " + session.name : "use " + session.name + ", or set zookeeper.connect");
   }
+  broker.groups_replicas = values.small_number(keys.groups_replicas);
+  broker.group_initial_delay = values.millis(keys.group_initial_delay);
+  broker.group_min_session = values.millis(keys.group_min_session);
+  broker.group_max_session = values.millis(keys.group_max_session);
   broker.controlled_shutdown = values.flag(keys.controlled_shutdown);
   if (values.flag(keys.leader_rebalance)) {
     broker.leader_rebalance_interval = times(values.number(keys.leader_rebalance_interval), 1s);

@@ -60,6 +60,12 @@ struct BrokerConfig {
   std::optional<Duration> retention;
   std::optional<Bytes> retention_bytes;
   Origins origins;
+
+  // As the coordinator of mirrors' workers.
+  int groups_replicas = 3;
+  Duration group_initial_delay{};
+  Duration group_min_session{};
+  Duration group_max_session = forever;
 };
 
 // Reads "3.9". Warns of a version newer than the newest modelled.

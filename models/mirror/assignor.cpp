@@ -23,7 +23,8 @@ void take_surplus(Shares& shares, int tasks) {
 
 Deal Assignor::deal(Instant now, const Shares& claims, int generation, int last_generation) {
   // Only a leader knows what went missing, so one that did not deal the last round has nothing to wait for.
-  if (generation_ != last_generation) dealt_.clear();
+  const bool is_new = generation_ != last_generation;
+  if (is_new) dealt_.clear();
   std::vector<int> claimants(tasks_);
   for (const auto& [member, tasks] : claims) {
     for (const core::TaskId task : tasks) ++claimants[task];
@@ -31,7 +32,7 @@ Deal Assignor::deal(Instant now, const Shares& claims, int generation, int last_
   Tasks lost = dealt_;
   std::erase_if(lost, [&](core::TaskId task) { return claimants[task] > 0; });
 
-  Deal deal{claims};
+  Deal deal{.shares = claims, .leader_is_new = is_new};
   if (lost.empty() || !must_wait(now, claims)) {
     waits_until_.reset();
     lost.clear();

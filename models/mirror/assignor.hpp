@@ -17,7 +17,8 @@ using Shares = std::map<MemberId, Tasks>;
 struct Deal {
   Shares shares;
   std::optional<Instant> rejoin_at;  // When the lost tasks have waited long enough.
-  int newly_waiting = 0;             // Lost tasks whose wait begins now.
+  bool leader_is_new = false;
+  int newly_waiting = 0;  // Lost tasks whose wait begins now.
 };
 
 // Connect's incremental rebalancing. Every worker has one, and the leader's is asked.

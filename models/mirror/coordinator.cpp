@@ -29,6 +29,7 @@ Coordinator::Coordinator(kafka::Cluster& cluster, std::string group, Duration se
       session_timeout_(session_timeout),
       rebalance_delay_(rebalance_delay),
       random_(cluster.world().random.fork(group_ + " group")),
+      gathering_(cluster.world().loop, [this] { has_newcomers_ ? gather() : finish_rebalance(); }),
       barrier_(cluster.world().loop, [this] { finish_rebalance(); }) {}
 
 sim::Host* Coordinator::host() const {
@@ -42,7 +43,11 @@ Coordinator::Answer Coordinator::join(const Application& application) {
   const MemberId id = application.id;
   if (!application.id_is_new && !members_.contains(id)) return {Kind::unknown_member};
   begin_rebalance();
-  if (members_.empty()) leader_ = id;
+  has_newcomers_ = has_newcomers_ || !members_.contains(id);
+  if (members_.empty()) {
+    leader_ = id;
+    if (cluster_.world().now() > Instant{}) gather();
+  }
   Member& member = members_.try_emplace(id, *this, id).first->second;
   member.name = application.name;
   member.process = application.process;
@@ -61,7 +66,16 @@ Coordinator::Answer Coordinator::heartbeat(MemberId id) {
 }
 
 void Coordinator::leave(MemberId id) {
-  if (members_.erase(id) > 0) begin_rebalance();
+  const auto member = members_.extract(id);
+  if (!member) return;
+  has_lost_tasks_ = has_lost_tasks_ || !member.mapped().tasks.empty();
+  begin_rebalance();
+}
+
+// A group that was empty waits until no more members come.
+void Coordinator::gather() {
+  has_newcomers_ = false;
+  gathering_.set_after(cluster_.spec().config.group_initial_delay);
 }
 
 // Only a broker that runs can expel anyone, and one that takes the group over starts every session afresh.
@@ -101,7 +115,7 @@ void Coordinator::finish_rebalance() {
     if (!member.has_joined) return;
     claims[id] = member.tasks;
   }
-  if (claims.empty()) return;
+  if (claims.empty() || gathering_.armed()) return;
   if (!can_store_assignment()) return barrier_.set_after(recheck);
   if (!claims.contains(leader_))
     leader_ = std::next(claims.begin(), random_.below(static_cast<int>(claims.size())))->first;
@@ -111,15 +125,25 @@ void Coordinator::finish_rebalance() {
   Deal deal = leader->lead(claims, ++generation_);
   rebalancing_ = false;
   rejoin_at_ = deal.rejoin_at;
-  if (deal.newly_waiting > 0) {
-    cluster_.world().journal.record(
-        "rebalance_delayed", group_,
-        fmt::format("{} stay unassigned for scheduled.rebalance.max.delay.ms ({}), even if their worker returns",
-                    counted(deal.newly_waiting, "lost task"), format_duration(rebalance_delay_)));
-  }
+  record_fate_of_lost_tasks(deal);
   for (auto& [id, member] : members_) member.tasks = std::move(deal.shares[id]);
   for (auto& [id, member] : members_) {
     if (const auto process = member.process.lock()) process->on_dealt();
+  }
+}
+
+void Coordinator::record_fate_of_lost_tasks(const Deal& deal) {
+  models::Journal& journal = cluster_.world().journal;
+  const bool were_lost = std::exchange(has_lost_tasks_, false);
+  if (deal.newly_waiting > 0) {
+    journal.record(
+        "rebalance_delayed", group_,
+        fmt::format("{} stay unassigned for scheduled.rebalance.max.delay.ms ({}), even if their worker returns",
+                    counted(deal.newly_waiting, "lost task"), format_duration(rebalance_delay_)));
+  } else if (were_lost && deal.leader_is_new && rebalance_delay_ > Duration{}) {
+    journal.record(
+        "group_leader_changed", group_,
+        fmt::format("{} now leads the group, and deals out the lost tasks at once", members_.at(leader_).name));
   }
 }
 

@@ -66,8 +66,10 @@ class Coordinator {
   };
 
   void on_session_over(MemberId id);
+  void gather();
   void begin_rebalance();
   void finish_rebalance();
+  void record_fate_of_lost_tasks(const Deal& deal);
   [[nodiscard]] bool can_store_assignment() const;
 
   kafka::Cluster& cluster_;
@@ -81,7 +83,10 @@ class Coordinator {
   MemberId leader_ = 0;
   int generation_ = 0;
   bool rebalancing_ = false;
+  bool has_lost_tasks_ = false;
+  bool has_newcomers_ = false;
   std::optional<Instant> rejoin_at_;
+  sim::Timer gathering_;
   sim::Timer barrier_;
 };
 

@@ -10,6 +10,8 @@ namespace {
 
 using kafka::no_broker;
 
+constexpr std::string_view gone = "it had gone";
+
 // The client of the offsets topic has the worker's keys too, but a consumer's default for this one.
 settings::ConnectionConfig connection_of(const settings::ConsumerConfig& consumer) {
   settings::ConnectionConfig connection = consumer.connection;
@@ -26,32 +28,36 @@ CoordinatorLink::CoordinatorLink(const clients::Placement& place, const settings
       partition_(partition),
       hooks_(std::move(hooks)),
       cluster_(place, config.offsets_consumer.client, connection_, {partition}, [this] { search(); }),
-      silence_(place.host.gate, [this] { lose(); }),
+      silence_(place.host.gate, [this] { lose("it was silent for session.timeout.ms"); }),
       patience_(place.host.gate, [this] { hooks_.unreachable(); }),
       backoff_(place.host.gate, [this] { search(); }) {
   for (int broker = 0; broker < cluster_.brokers(); ++broker) {
     const auto lost = [this, broker](bool /*was_ready*/) {
-      if (broker == broker_) lose();
+      if (broker == broker_) lose(gone);
     };
     channels_.emplace_back(cluster_.context(), broker, clients::Channel::Hooks{hooks_.changed, lost});
   }
 }
 
-bool CoordinatorLink::is_connected() const { return broker_ != no_broker && channels_[broker_].connected(); }
+bool CoordinatorLink::can_ask() const {
+  return broker_ != no_broker && channels_[broker_].connected() && channels_[broker_].in_flight() == 0;
+}
 
 void CoordinatorLink::ask(sim::Callback serve, std::function<void(bool answered)> on_end) {
   const auto on_reply = [this, on_end = std::move(on_end)](const clients::Reply& reply) {
     const bool answered =
         reply.response != nullptr && std::get<kafka::GroupResponse>(*reply.response).error == kafka::Error::none;
     if (answered) silence_.set_after(group_.session_timeout);
-    if (!answered && reply.response != nullptr) lose();
+    if (!answered && broker_ != no_broker)
+      lose(reply.error == kafka::Error::no_response ? "it was silent for request.timeout.ms" : gone);
     on_end(answered);
   };
   channels_[broker_].send(kafka::GroupRequest{partition_, std::move(serve)},
                           cluster_.now() + connection_.request_timeout, on_reply);
 }
 
-void CoordinatorLink::lose() {
+void CoordinatorLink::lose(std::string_view why) {
+  why_lost_ = why;
   clients::Channel& channel = channels_[std::exchange(broker_, no_broker)];
   silence_.cancel();
   if (!channel.closed()) channel.on_closed();
@@ -77,6 +83,7 @@ void CoordinatorLink::on_found(const clients::Reply& reply) {
   const int leader = std::get<kafka::MetadataResponse>(*reply.response).metadata->partitions[partition_].leader;
   if (leader == no_broker || !channels_[leader].can_dial()) return back_off();
   broker_ = leader;
+  why_lost_ = {};
   patience_.cancel();
   silence_.set_after(group_.session_timeout);
   channels_[leader].dial();

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <string_view>
 
 #include "models/clients/cluster_client.hpp"
 #include "settings/mirror_config.hpp"
@@ -19,13 +20,14 @@ class CoordinatorLink {
 
   CoordinatorLink(const clients::Placement& place, const settings::MirrorConfig& config, int partition, Hooks hooks);
 
-  [[nodiscard]] bool is_connected() const;
-  [[nodiscard]] bool can_ask() const { return is_connected() && channels_[broker_].in_flight() == 0; }
+  [[nodiscard]] bool can_ask() const;
+  // What made it search; empty unless it does.
+  [[nodiscard]] std::string_view why_lost() const { return why_lost_; }
   // `serve` runs at the coordinator, if the request gets there. `on_end` is told whether the answer came back.
   void ask(sim::Callback serve, std::function<void(bool answered)> on_end);
 
  private:
-  void lose();
+  void lose(std::string_view why);
   void search();
   void on_found(const clients::Reply& reply);
   void back_off();
@@ -37,6 +39,7 @@ class CoordinatorLink {
   clients::ClusterClient cluster_;
   std::deque<clients::Channel> channels_;  // Apart from those that it searches on, as in Kafka's client.
   int broker_ = kafka::no_broker;
+  std::string_view why_lost_;
   bool asking_the_way_ = false;
   int failed_searches_ = 0;
   sim::Timer silence_;

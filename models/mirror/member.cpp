@@ -38,7 +38,7 @@ void Member::join_at_once() {
 
 void Member::say_goodbye() {
   sim::Host* host = coordinator_.host();
-  if (host != nullptr && link_.is_connected() &&
+  if (host != nullptr && link_.why_lost().empty() &&
       !worker_.pipeline().world().network.route(worker_.host(), *host).silent())
     coordinator_.leave(id_);
 }
@@ -112,8 +112,8 @@ void Member::give_up_tasks() {
   if (tasks_.empty()) return;
   worker_.pipeline().world().journal.record(
       "coordinator_lost", worker_.name(),
-      fmt::format("Broker coordinator was unreachable for {}. Revoking previous assignment of {}",
-                  format_duration(config_.heartbeat_interval), counted(std::ssize(tasks_), "task")));
+      fmt::format("Broker coordinator was unreachable for {}. Revoking previous assignment of {} ({})",
+                  format_duration(config_.heartbeat_interval), counted(std::ssize(tasks_), "task"), link_.why_lost()));
   tasks_.clear();
   worker_.stop_all_tasks();
 }

@@ -84,8 +84,8 @@ BrokerKeys::BrokerKeys() : Catalogue({.owner = "the broker"}) {
     group.consumer.session.timeout.ms@3.5:int[1..] group.coordinator.append.linger.ms@3.8:int[-1..]
     group.coordinator.background.threads@4.3:int[1..] group.coordinator.cached.buffer.max.bytes@4.3:int[524288..]
     group.coordinator.new.enable@3.5-4.1:bool group.coordinator.rebalance.protocols@3.7
-    group.coordinator.threads@3.5:int[1..] group.initial.rebalance.delay.ms:int group.max.session.timeout.ms:int
-    group.max.size@2.2:int[1..] group.min.session.timeout.ms:int group.share.assignment.interval.ms@4.3:int[0..]
+    group.coordinator.threads@3.5:int[1..]
+    group.max.size@2.2:int[1..] group.share.assignment.interval.ms@4.3:int[0..]
     group.share.assignors@4.1 group.share.delivery.count.limit@3.9:int[2..10] group.share.enable@3.9-4.3:bool
     group.share.heartbeat.interval.ms@3.9:int[1..] group.share.initialize.retry.interval.ms@4.2:int[1..]
     group.share.max.assignment.interval.ms@4.3:int[0..] group.share.max.delivery.count.limit@4.3:int[5..25]
@@ -126,7 +126,7 @@ BrokerKeys::BrokerKeys() : Catalogue({.owner = "the broker"}) {
     num.replica.alter.log.dirs.threads@1.1:int offset.metadata.max.bytes:int offsets.commit.required.acks@-4.0:short
     offsets.commit.timeout.ms:int[1..] offsets.load.buffer.size:int[1..] offsets.retention.check.interval.ms:long[1..]
     offsets.retention.minutes:int[1..] offsets.topic.compression.codec:int offsets.topic.num.partitions:int[1..]
-    offsets.topic.replication.factor:short[1..]=3 offsets.topic.segment.bytes:int[1..]
+    offsets.topic.segment.bytes:int[1..]
     password.encoder.cipher.algorithm@1.1-4.0 password.encoder.iterations@1.1-4.0:int[1024..]
     password.encoder.key.length@1.1-4.0:int[8..] password.encoder.keyfactory.algorithm@1.1-4.0
     password.encoder.old.secret@1.1-4.0 password.encoder.secret@1.1-4.0 port@-3.0:int principal.builder.class

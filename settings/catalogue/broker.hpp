@@ -125,6 +125,19 @@ struct BrokerKeys : Catalogue {
                                         .type = Type::boolean,
                                         .defaults = {{"true"}},
                                         .meaning = "A stopping broker hands over its leaderships first."});
+  const Key& groups_replicas = add({.name = "offsets.topic.replication.factor",
+                                    .type = Type::int16,
+                                    .range = {1},
+                                    .defaults = {{"3"}},
+                                    .meaning = "How many brokers can coordinate a mirror's workers."});
+  const Key& group_initial_delay = add({.name = "group.initial.rebalance.delay.ms",
+                                        .defaults = {{"3000"}},
+                                        .meaning = "How long an empty group waits for more workers to join."});
+  const Key& group_min_session = add({.name = "group.min.session.timeout.ms",
+                                      .defaults = {{"6000"}},
+                                      .meaning = "A worker with a shorter session.timeout.ms cannot join."});
+  const Key& group_max_session =
+      add({.name = "group.max.session.timeout.ms", .defaults = {{"1800000"}}, .meaning = "Nor can one with a longer."});
   const Key& leader_rebalance = add({.name = "auto.leader.rebalance.enable",
                                      .type = Type::boolean,
                                      .defaults = {{"true"}},

@@ -26,12 +26,46 @@ void lost_coordinator(Subject& subject, const Wait& wait) {
   const RunEvent* lost = subject.event({"coordinator_lost"}, wait.from, wait.to);
   if (lost == nullptr || subject.mirror == nullptr) return;
   const auto& config = subject.mirror->config;
-  subject.say(fmt::format(
-      "{} stopped its tasks at {:.1f} s, because it could not reach its group coordinator on {}: {}. They start again "
-      "from their last commit, which repeats records even with idempotence. A longer session rides out a longer "
-      "silence, but a crashed worker is then noticed as much later.",
-      lost->where, lost->at, subject.target.cluster->name,
-      Subject::quote(config.worker_origins, "session.timeout.ms", format_count(config.group.session_timeout / 1ms))));
+  const auto names = [&](std::string_view key) { return lost->message.find(key) != std::string::npos; };
+  std::string why = "It had gone, and no other broker could take its place.";
+  if (names("session.timeout.ms")) {
+    why = fmt::format(
+        "It had been silent for a whole session: {}. A longer session rides out a longer silence, up to the worker's "
+        "request.timeout.ms, but a crashed worker is then noticed as much later.",
+        Subject::quote(config.worker_origins, "session.timeout.ms", format_count(config.group.session_timeout / 1ms)));
+  } else if (names("request.timeout.ms")) {
+    why =
+        "A heartbeat had gone unanswered for the worker's own request.timeout.ms (40 s unless set), which would have "
+        "to be as long as its session.";
+  }
+  subject.say(
+      fmt::format("{} stopped its tasks at {:.1f} s, because it could not reach its group coordinator on {}. {} "
+                  "Stopped tasks start "
+                  "again from their last commit, which repeats records even with idempotence.",
+                  lost->where, lost->at, subject.target.cluster->name, why));
+}
+
+void rebalance_delay(Subject& subject, const Wait& wait) {
+  if (subject.mirror == nullptr) return;
+  const auto& config = subject.mirror->config;
+  const std::string setting = Subject::quote(config.worker_origins, "scheduled.rebalance.max.delay.ms",
+                                             format_count(config.group.rebalance_delay / 1ms));
+  const RunEvent* delayed = subject.event({"rebalance_delayed"}, wait.from, wait.to);
+  // The wait ends early if the tasks turn out to be running, or the group gets another leader.
+  if (delayed != nullptr &&
+      (wait.to - delayed->at >= to_seconds(config.group.rebalance_delay) || subject.total.pending > 0)) {
+    subject.say(fmt::format(
+        "A departed worker's tasks then stay unassigned, even if it returns: {}. To hand them over at once:", setting));
+  } else if (subject.pipeline.workers > 1 && subject.event({"group_leader_changed"}, wait.from, wait.to) != nullptr) {
+    subject.say(
+        fmt::format("This was the lucky case: the group got a new leader, which dealt out the lost tasks at once. "
+                    "Worker 1 leads at "
+                    "first. Had the leader stayed, they would have waited: {}. To hand them over at once either way:",
+                    setting));
+  } else {
+    return;
+  }
+  subject.set(MirrorPart::worker, "scheduled.rebalance.max.delay.ms", "0");
 }
 
 void lost_worker(Subject& subject, const Wait& wait) {
@@ -48,12 +82,6 @@ void lost_worker(Subject& subject, const Wait& wait) {
         "The group noticed the loss of {} at {:.1f} s: {}.", lost->where, lost->at,
         Subject::quote(config.worker_origins, "session.timeout.ms", format_count(config.group.session_timeout / 1ms))));
   }
-  if (subject.event({"rebalance_delayed"}, wait.from, wait.to) == nullptr) return;
-  subject.say(
-      fmt::format("A departed worker's tasks then stay unassigned, even if it returns: {}. To hand them over at once:",
-                  Subject::quote(config.worker_origins, "scheduled.rebalance.max.delay.ms",
-                                 format_count(config.group.rebalance_delay / 1ms))));
-  subject.set(MirrorPart::worker, "scheduled.rebalance.max.delay.ms", "0");
 }
 
 void fenced_broker(Subject& subject, const Wait& wait) {
@@ -130,7 +158,7 @@ void cut_link(Subject& subject, const Wait& wait) {
   const RunEvent* cut = subject.event({"link_cut"}, wait.from, wait.to);
   const RunEvent* back = cut != nullptr ? subject.event({"fault_ended"}, cut->at, wait.to, "link_cut") : nullptr;
   if (back == nullptr || !subject.outcome.audit.recovery_time ||
-      subject.event({"send_failed", "task_failed", "out_of_memory"}, wait.from, wait.to) != nullptr)
+      subject.event({"send_failed", "task_failed", "out_of_memory", "coordinator_lost"}, wait.from, wait.to) != nullptr)
     return;
   subject.say(fmt::format(
       "{} was silent for {}. The other {} went on retransmission and reconnect back-offs, and on catching up.",
@@ -199,8 +227,9 @@ void explain_delay(Subject& subject) {
           "The longest wait was {}, up to {:.1f} s. It spans the {} of {} at {:.1f} s.", format_seconds(total.rpo_max),
           wait.to, fault->kind == "member_stopped" ? "rolling_restart" : fault->kind, fault->where, fault->at));
     }
-    for (const auto cause : {lost_coordinator, lost_worker, fenced_broker, silent_broker, slow_follower,
-                             unavailable_partitions, cut_link, dropped_connections, split_batches, no_offset})
+    for (const auto cause :
+         {lost_coordinator, lost_worker, rebalance_delay, fenced_broker, silent_broker, slow_follower,
+          unavailable_partitions, cut_link, dropped_connections, split_batches, no_offset})
       cause(subject, wait);
   }
   failed_commits(subject);

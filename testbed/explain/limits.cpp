@@ -15,11 +15,15 @@ bool has(const Scenario& scenario) {
                              [](const Pipeline& pipeline) { return std::holds_alternative<Spec>(pipeline.spec); });
 }
 
-// A coordinator that crashes or stops is soon replaced. One that falls silent can make workers stop their tasks.
-bool could_silence_coordinator(const MirrorSpec& mirror, const Fault& fault) {
+// A coordinator that crashes or stops is soon replaced, if it has a replica. One that falls silent can make workers
+// stop their tasks.
+bool could_cost_coordinator(const MirrorSpec& mirror, const Fault& fault, std::size_t replicas) {
+  if (fault.cluster != mirror.to) return false;
+  if (fault.kind == FaultKind::broker_crash || fault.kind == FaultKind::broker_stop) return replicas == 1;
   const settings::GroupConfig& group = mirror.config.group;
+  const Duration patience = std::min<Duration>(group.session_timeout - group.heartbeat_interval, 40s);
   return (fault.kind == FaultKind::broker_freeze || fault.kind == FaultKind::broker_isolate) &&
-         fault.cluster == mirror.to && fault.lasts.value_or(forever) > group.session_timeout - group.heartbeat_interval;
+         fault.lasts.value_or(forever) > patience;
 }
 
 }  // namespace
@@ -30,15 +34,17 @@ std::vector<std::string> beyond_the_model(const Scenario& scenario) {
     const auto* mirror = std::get_if<MirrorSpec>(&pipeline.spec);
     if (mirror == nullptr || !mirror->config.producer.client.is_java()) continue;
     const Cluster& target = scenario.clusters[mirror->to];
-    const int coordinator = target.topics[groups_topic_of(target).value()].assignment[0][0];
+    const auto& holders = target.topics[groups_topic_of(target).value()].assignment[0];
+    const int coordinator = holders[0];
     const auto fault = std::ranges::find_if(scenario.faults, [&](const Fault& one) {
-      return could_silence_coordinator(*mirror, one) && one.member != coordinator;
+      return could_cost_coordinator(*mirror, one, holders.size()) && one.member != coordinator;
     });
     if (fault == scenario.faults.end()) continue;
     warnings.push_back(fmt::format(
-        "fault '{}' spares the group coordinator of '{}', which is taken to be broker {}; if it silenced that, real "
-        "MirrorMaker 2 could stop its tasks for minutes; try it with --set {}.coordinator={}",
-        fault->name, pipeline.name, coordinator + 1, target.name, fault->member.value_or(0) + 1));
+        "the group coordinator of '{}' is taken to start on broker {}, and fault '{}' strikes another; if it struck "
+        "the "
+        "coordinator, real MirrorMaker 2 could stop its tasks for minutes; try it with --set {}.coordinator={}",
+        pipeline.name, coordinator + 1, fault->name, target.name, fault->member.value_or(0) + 1));
   }
   return warnings;
 }

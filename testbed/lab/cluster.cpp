@@ -32,7 +32,6 @@ Properties small_node(int brokers) {
           {"transaction.state.log.num.partitions", "1"},
           {"transaction.state.log.replication.factor", replicas},
           {"transaction.state.log.min.isr", "1"},
-          {"group.initial.rebalance.delay.ms", "0"},
           {"auto.create.topics.enable", "false"},
           // A busy machine must not unseat the only controller.
           {"controller.quorum.request.timeout.ms", "10000"},

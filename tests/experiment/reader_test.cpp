@@ -119,6 +119,7 @@ TEST(Mirrors, HaveTheirCoordinatorOnTheLastBrokerThatNoFaultNames) {
   EXPECT_EQ(holders(with({})), (Assignment{{2, 0, 1}}));
   EXPECT_EQ(holders(with({crash})), (Assignment{{1, 2, 0}}));
   EXPECT_EQ(holders(with({crash, "backup.coordinator=3"})), (Assignment{{2, 0, 1}}));
+  EXPECT_THAT(refusal({"dr.worker.session.timeout.ms=4000"}), HasSubstr("group.min.session.timeout.ms"));
   EXPECT_THAT(refusal({"backup.coordinator=4"}), HasSubstr("coordinator"));
   EXPECT_THAT(with({"primary.coordinator=1"}).warnings, testing::Contains(HasSubstr("`coordinator` has no effect")));
 }

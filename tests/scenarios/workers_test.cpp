@@ -45,7 +45,8 @@ TEST(WorkerStop, LosesAndRepeatsNothingInARollingRestart) {
 }
 
 TEST(WorkerStop, LastsUntilAJvmHasStarted) {
-  const Overrides stop{fault("worker_stop", "dr/1", 10, 20), "duration=40s", "costs.worker_start=7s"};
+  const Overrides stop{fault("worker_stop", "dr/1", 10, 20), "duration=40s", "costs.worker_start=7s",
+                       "backup.config.group.initial.rebalance.delay.ms=0"};
   EXPECT_THAT(times_of(mirror(stop), "task_restarted"), testing::ElementsAre(between(27, 30)));
   EXPECT_THAT(times_of(mirror(stop + Overrides{"dr.site=east"}), "task_restarted"),
               testing::ElementsAre(between(31.6, 34.7)));
@@ -122,6 +123,38 @@ TEST(Coordinator, ThatCrashesOrStopsIsReplacedWithoutARebalance) {
     EXPECT_THAT(times_of(result, "worker_lost"), testing::IsEmpty()) << kind;
     EXPECT_EQ(number(result, "dr.restarts"), 0) << kind;
   }
+}
+
+TEST(Coordinator, WithNoReplicaTakesTheTasksDownWithIt) {
+  const Result result = mirror({"backup.coordinator=1", "backup.config.offsets.topic.replication.factor=1",
+                                fault("broker_crash", "backup/1", 20, 40)});
+  EXPECT_THAT(times_of(result, "coordinator_lost"), testing::ElementsAre(between(23, 26)));
+  EXPECT_THAT(result.explanations[0].second, testing::HasSubstr("no other broker could take its place"));
+}
+
+TEST(Coordinator, IsGivenUpAfterTheRequestTimeoutWhateverTheSession) {
+  const Overrides cut =
+      across_the_link + Overrides{fault("link_cut", "wan", 20, 80), "dr.worker.session.timeout.ms=120000"};
+  const Result result = mirror(cut);
+  EXPECT_THAT(times_of(result, "coordinator_lost"), testing::ElementsAre(between(62, 66.1)));
+  EXPECT_THAT(result.explanations[0].second, testing::HasSubstr("the worker's own request.timeout.ms"));
+  EXPECT_EQ(number(mirror(cut + Overrides{"dr.worker.request.timeout.ms=120000"}), "dr.restarts"), 0);
+}
+
+TEST(Coordinator, GathersTheMembersOfAnEmptyGroup) {
+  const Overrides stop{fault("worker_stop", "dr/1", 10, 20), "costs.worker_start=0s"};
+  EXPECT_THAT(times_of(mirror(stop), "task_restarted"), testing::ElementsAre(between(23, 23.1)));
+  EXPECT_THAT(times_of(mirror(stop + Overrides{"backup.config.group.initial.rebalance.delay.ms=0"}), "task_restarted"),
+              testing::ElementsAre(between(20, 20.1)));
+}
+
+TEST(WorkerCrash, OfTheLeaderIsCalledLuckyAndADelayIsBlamedOnlyIfItRan) {
+  const auto told = [](const std::string& what) {
+    return mirror(two_workers + Overrides{what}).explanations[0].second;
+  };
+  EXPECT_THAT(told(fault("worker_crash", "dr/1", 20, 90)), testing::HasSubstr("the lucky case"));
+  EXPECT_THAT(told(fault("worker_crash", "dr/2", 20, 90)), testing::HasSubstr("stay unassigned"));
+  EXPECT_THAT(told(fault("worker_freeze", "dr/2", 20, 40)), testing::Not(testing::HasSubstr("stay unassigned")));
 }
 
 // A worker asks one broker where its coordinator is. One time in three, that is the frozen one.
