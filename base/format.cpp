@@ -38,6 +38,8 @@ std::string format_bytes(double bytes) {
 
 std::string format_rate(BytesPerSecond rate) { return format_bytes(rate) + "/s"; }
 
+std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
 std::string format_count(std::int64_t count) {
   auto digits = std::to_string(count);
   const std::size_t sign = count < 0 ? 1 : 0;

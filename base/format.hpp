@@ -12,6 +12,9 @@ std::string format_duration(Duration duration);
 std::string format_bytes(double bytes);
 std::string format_rate(BytesPerSecond rate);
 
+// 0.25 is "25%".
+std::string percent(double share);
+
 // In full, with thousands separated: 1,048,576.
 std::string format_count(std::int64_t count);
 

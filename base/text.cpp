@@ -77,6 +77,14 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   return value;
 }
 
+std::vector<int> ids_in(std::string_view list) {
+  std::vector<int> ids;
+  for (const auto& word : split(list, ',')) {
+    if (const auto id = parse_integer(word)) ids.push_back(static_cast<int>(*id));
+  }
+  return ids;
+}
+
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates) {
   const auto lower = lowercase(word);
   const auto words = sorted_words(lower);

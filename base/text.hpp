@@ -18,6 +18,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 // The whole text must be a decimal integer, with an optional sign.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
+// Of a list like "1, 2,3". Other words are passed over.
+std::vector<int> ids_in(std::string_view list);
+
 // The candidate that `word` is most likely a slip for, if any is close.
 std::optional<std::string> nearest(std::string_view word, const std::vector<std::string>& candidates);
 

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <nlohmann/json.hpp>
 #include <system_error>
 #include <utility>
 
 #include "base/files.hpp"
 #include "cli/caller.hpp"
+#include "experiment/json.hpp"
 
 namespace mirrorlab::cli {
 namespace {
@@ -61,8 +61,6 @@ void print_error(const Diagnostic& error, std::string_view headline, bool json) 
   if (json && !answered) write_all(STDOUT_FILENO, json_of(error) + "\n");
 }
 
-std::string json_string(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
-}
+std::string json_string(std::string_view text) { return ascii_line(text); }
 
 }  // namespace mirrorlab::cli

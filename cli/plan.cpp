@@ -31,13 +31,6 @@ double headroom_of(const Arguments& arguments) {
   return share;
 }
 
-void refuse_options(const Arguments& arguments, const std::vector<std::string>& options, const std::string& why,
-                    const std::string& fix) {
-  for (const auto& option : options) {
-    if (arguments.has(option)) throw usage_error("--" + option + why, fix);
-  }
-}
-
 std::optional<std::string> diff_file_of(const Arguments& arguments) {
   auto path = arguments.value("diff");
   if (!path) return path;
@@ -54,8 +47,8 @@ std::optional<std::string> diff_file_of(const Arguments& arguments) {
 }
 
 Status estimate(const Arguments& arguments) {
-  refuse_options(arguments, {"vary", "seeds", "diff", "report"}, " is for a search, and --estimate makes none",
-                 "leave one of them out");
+  refuse_options(arguments, {"vary", "seeds", "diff", "report"},
+                 "this option is for a search, and --estimate makes none", "leave one of them out");
   const Duration outage = parse_duration(arguments.value("outage").value_or("0"), {"--outage"});
   auto source = open_with_options(arguments.operands.front(), arguments);
   read_scenario(source);
@@ -73,7 +66,7 @@ plan::Plan search_with_progress(const ScenarioSource& source, const plan::Questi
 
 Status run_plan(const Arguments& arguments) {
   if (arguments.has("estimate")) return estimate(arguments);
-  refuse_options(arguments, {"outage"}, " is for --estimate",
+  refuse_options(arguments, {"outage"}, "this option is for --estimate",
                  "add --estimate, or put the outage in the scenario's faults");
   plan::Question question{.vary = arguments.values("vary"), .headroom = headroom_of(arguments)};
   if (const auto text = arguments.value("seeds"))

@@ -4,10 +4,10 @@
 #include <atomic>
 #include <csignal>
 #include <future>
-#include <mutex>
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/news_log.hpp"
 #include "cli/output.hpp"
 #include "experiment/files.hpp"
 #include "experiment/quantity.hpp"
@@ -65,37 +65,6 @@ std::vector<live::FlowConfig> read_config(const Arguments& arguments) {
   return flows;
 }
 
-// Trouble goes to standard error in either form of output. A log that cannot be written does not stop the copying.
-class Log {
- public:
-  explicit Log(const Arguments& arguments) : json_(arguments.has("json")) {
-    if (const auto path = arguments.value("events")) events_.emplace(*path);
-  }
-
-  void write(const live::News& news) {
-    const std::scoped_lock lock(mutex_);
-    if (events_ && !events_->append(news)) complain_once("cannot write to the events file");
-    const bool is_trouble = !news.error.empty() || news.kind == live::News::Kind::notice;
-    if (is_trouble) print_aside(live::text_line(news));
-    try {
-      if (json_ || !is_trouble) print(json_ ? live::json_line(news) : live::text_line(news));
-      require_printed();
-    } catch (const RunError& error) {
-      complain_once(error.what());
-    }
-  }
-
- private:
-  void complain_once(const std::string& text) {
-    if (!std::exchange(complained_, true)) print_aside(text + "; copying goes on\n");
-  }
-
-  bool json_;
-  bool complained_ = false;
-  std::optional<live::EventFile> events_;
-  std::mutex mutex_;
-};
-
 // Before any thread starts, so that all inherit it.
 sigset_t block_stop_signals() {
   sigset_t signals;
@@ -109,7 +78,7 @@ sigset_t block_stop_signals() {
 Status replicate(const Arguments& arguments) {
   const auto options = read_options(arguments);
   const auto flows = read_config(arguments);
-  Log log(arguments);
+  NewsLog log(arguments);
   const sigset_t signals = block_stop_signals();
 
   std::atomic<bool> stopping = false;

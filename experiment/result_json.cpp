@@ -1,22 +1,12 @@
 #include "experiment/result_json.hpp"
 
 #include <limits>
-#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "experiment/json.hpp"
 
 namespace mirrorlab {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-Json write_value(const Value& value) {
-  if (const auto* flag = std::get_if<bool>(&value)) return *flag;
-  if (const auto* whole = std::get_if<std::int64_t>(&value)) return *whole;
-  if (const auto* real = std::get_if<double>(&value)) return *real;
-  if (const auto* text = std::get_if<std::string>(&value)) return *text;
-  return nullptr;
-}
 
 Value read_value(const Json& json) {
   if (json.is_null()) return {};
@@ -30,25 +20,10 @@ double read_number(const Json& json) {
   return json.is_null() ? std::numeric_limits<double>::quiet_NaN() : json.get<double>();
 }
 
-Json write_fields(const Fields& fields) {
-  auto json = Json::object();
-  for (const auto& [name, value] : fields) json[name] = write_value(value);
-  return json;
-}
-
 Fields read_fields(const Json& json) {
   Fields fields;
   for (const auto& item : json.items()) fields.emplace_back(item.key(), read_value(item.value()));
   return fields;
-}
-
-Json write_verdict(const Verdict& verdict) {
-  const auto& expectation = verdict.expectation;
-  Json json{{"metric", expectation.metric}, {"met", verdict.met}, {"actual", write_value(verdict.actual)}};
-  if (expectation.equals) json["equals"] = write_value(*expectation.equals);
-  if (expectation.min) json["min"] = *expectation.min;
-  if (expectation.max) json["max"] = *expectation.max;
-  return json;
 }
 
 Verdict read_verdict(const Json& json) {
@@ -122,14 +97,14 @@ std::string to_json(const Result& result) {
   Json json{{"version", result_format_version}, {"backend", result.backend}, {"scenario", result.scenario}};
   json["seed"] = result.seed;
   json["passed"] = result.passed();
-  json["versions"] = write_fields(result.versions);
-  json["metrics"] = write_fields(result.metrics);
-  json["expectations"] = write_list(result.expectations, write_verdict);
+  json["versions"] = as_json(result.versions);
+  json["metrics"] = as_json(result.metrics);
+  json["expectations"] = as_json(result.expectations);
   json["explanations"] = Json::object();
   for (const auto& [pipeline, text] : result.explanations) json["explanations"][pipeline] = text;
   json["events"] = write_list(result.events, write_event);
   json["tables"] = Json::object();
-  for (const auto& table : result.tables) json["tables"][table.name] = write_list(table.rows, write_fields);
+  for (const auto& table : result.tables) json["tables"][table.name] = write_list(table.rows, as_json);
   json["timeline"] = Json::object();
   for (const auto& series : result.timeline) json["timeline"][series.name] = series.values;
   json["warnings"] = result.warnings;
@@ -137,7 +112,7 @@ std::string to_json(const Result& result) {
   json["run"] = {{"simulated_time", result.run.simulated_time},
                  {"wall_time", result.run.wall_time},
                  {"requests", result.run.requests}};
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return utf8_line(json);
 }
 
 Result result_from_json(std::string_view json) {

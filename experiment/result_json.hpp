@@ -9,7 +9,7 @@ namespace mirrorlab {
 
 inline constexpr int result_format_version = 1;
 
-// One object on one line. A number that is not finite becomes null, and a byte that is not UTF-8 becomes U+FFFD.
+// One object on one line.
 std::string to_json(const Result& result);
 
 // Throws RunError if the text is not what to_json() writes.

@@ -4,17 +4,15 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <optional>
 
+#include "experiment/json.hpp"
 #include "experiment/result_json.hpp"
 #include "settings/formats/encoding.hpp"
 #include "settings/formats/limits.hpp"
 
 namespace mirrorlab {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // Holds the text to the limits, without building anything of it. Returns the version, if it states one.
 std::optional<Json> version_in(const std::string& text, const Location& where) {

@@ -164,4 +164,7 @@ struct Scenario {
   std::vector<std::string> warnings;
 };
 
+// Null if no link joins the two sites.
+const Link* link_between(const Scenario& scenario, int one, int other);
+
 }  // namespace mirrorlab

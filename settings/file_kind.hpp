@@ -24,7 +24,13 @@ enum class FileKind {
 // As in "the file of a broker".
 std::string_view owner_of(FileKind kind);
 
-// By the contents; the name only breaks a tie. Throws InputError for a scenario, or if nothing in it is known.
+// Nothing in the file is known.
+class UnknownKind : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+// By the contents; the name only breaks a tie. Throws UnknownKind, or InputError for a scenario.
 FileKind tell_kind(std::string_view bytes, const std::string& file);
 
 bool is_for_mirror(const Entries& entries);

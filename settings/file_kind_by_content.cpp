@@ -97,8 +97,8 @@ FileKind tell_kind(std::string_view bytes, const std::string& file) {
   if (has("clusters")) return mirror;
   if (has("application.id")) return other;  // Kafka Streams, which takes the keys of every client.
   if (const auto kind = kind_by_vote(keys, file)) return *kind;
-  throw InputError({file}, "this holds no setting of Kafka, Connect, MirrorMaker 2, Spark or Aerospike",
-                   "check that it is the right file, or say whose it is with --kind");
+  throw UnknownKind({file}, "this holds no setting of Kafka, Connect, MirrorMaker 2, Spark or Aerospike",
+                    "check that it is the right file, or say whose it is with --kind");
 }
 
 }  // namespace mirrorlab::settings

@@ -6,13 +6,6 @@
 namespace mirrorlab::reader {
 namespace {
 
-const Link* link_between(const Scenario& scenario, int one, int other) {
-  const auto found = std::ranges::find_if(scenario.links, [&](const Link& link) {
-    return std::minmax(link.first_site, link.second_site) == std::minmax(one, other);
-  });
-  return found == scenario.links.end() ? nullptr : &*found;
-}
-
 void read_ends(const Scenario& scenario, const Node& between, Link& link) {
   const auto ends = items_of(between);
   if (ends.size() != 2 || text_of(*ends[0]) == text_of(*ends[1])) {

@@ -5,6 +5,7 @@
 #include "experiment/reader/limits.hpp"
 #include "experiment/reader/mirror_setup.hpp"
 #include "experiment/reader/names.hpp"
+#include "experiment/reader/pipeline_costs.hpp"
 #include "experiment/reader/spark.hpp"
 #include "experiment/reader/topics.hpp"
 #include "experiment/reader/xdr.hpp"

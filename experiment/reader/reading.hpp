@@ -92,10 +92,10 @@ NamedFile open_file(Reading& reading, const Node& path);
 NamedFile open_config_file(Reading& reading, const Node& path);
 settings::Entries read_config_files(Reading& reading, const Node* paths);
 
-// hardware.cpp. `owner` is empty for the top-level costs, which serve everything.
+// costs.cpp. `owner` is empty for the top-level costs, which serve everything.
 Costs read_costs(Reading& reading, const Node* node, std::optional<CostOwner> owner);
-// For a pipeline, whose defaults follow its Kafka client.
-Costs read_pipeline_costs(Reading& reading, const Node* node, settings::ClientFamily client);
+
+// host.cpp
 HostSpec read_host(Reading& reading, const Node* node);
 
 // network.cpp

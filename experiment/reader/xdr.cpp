@@ -162,10 +162,7 @@ XdrDestination read_destination(const Reading& reading, const Node& node, int fr
   const Section section(node, fmt::format("destination '{}'", node.key), {"site", "capacity"});
   const Scenario& scenario = reading.scenario;
   const int site = site_of(reading, section);
-  const bool linked = std::ranges::any_of(scenario.links, [&](const Link& link) {
-    return std::minmax(link.first_site, link.second_site) == std::minmax(from, site);
-  });
-  if (site != from && !linked) {
+  if (site != from && link_between(scenario, from, site) == nullptr) {
     node.refuse(fmt::format("no link joins {} at site '{}' to its pipeline", section.what(), scenario.sites[site].name),
                 fmt::format("add to `links` one like {{between: [{}, {}], rtt: 70 ms, bandwidth: 1 Gbit/s}}",
                             scenario.sites[from].name, scenario.sites[site].name));

@@ -6,11 +6,11 @@
 
 #include <cerrno>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <system_error>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "experiment/json.hpp"
 
 namespace mirrorlab::live {
 namespace {
@@ -67,8 +67,7 @@ std::string body_of(const News& news) {
 }  // namespace
 
 std::string json_line(const News& news) {
-  nlohmann::ordered_json line{{"at", to_seconds(std::chrono::system_clock::now().time_since_epoch())},
-                              {"kind", name_of(news.kind)}};
+  Json line{{"at", to_seconds(std::chrono::system_clock::now().time_since_epoch())}, {"kind", name_of(news.kind)}};
   const auto add = [&](const char* name, const auto& value) {
     if (value) line[name] = *value;
   };
@@ -87,7 +86,7 @@ std::string json_line(const News& news) {
   add("lag", news.lag);
   add("unconfirmed", news.unconfirmed);
   add("batches_retried", news.batches_retried);
-  return line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+  return utf8_line(line) + "\n";
 }
 
 std::string text_line(const News& news) {

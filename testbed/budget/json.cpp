@@ -1,11 +1,8 @@
-#include <nlohmann/json.hpp>
-
+#include "experiment/json.hpp"
 #include "testbed/budget/budget.hpp"
 
 namespace mirrorlab::budget {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json json_of(const Survival& survival) {
   Json json{{"seconds", to_seconds(survival.length)},
@@ -49,19 +46,18 @@ std::string to_json(const Subject& subject, const Answer& answer) {
   Json survives;
   for (const Outage outage : all_outages) survives[std::string(name_of(outage))] = nullptr;
   for (const auto& survival : answer.survivals) survives[std::string(name_of(survival.outage))] = json_of(survival);
-  const auto& timeout = answer.rules.delivery_timeout;
   const Json json{{"version", 1},
                   {"client", subject.producer().client.name()},
                   {"seeds", answer.question.seeds},
                   {"limit", to_seconds(answer.question.limit)},
                   {"rules",
                    {{"retries_x_backoff", answer.rules.retries_x_backoff},
-                    {"delivery_timeout", timeout ? Json(*timeout) : Json()}}},
+                    {"delivery_timeout", or_null(answer.rules.delivery_timeout)}}},
                   {"keeps_up", answer.keeps_up},
                   {"survives", survives},
                   {"survive", goal_of(answer)},
                   {"warnings", answer.warnings}};
-  return json.dump(2, ' ', true, Json::error_handler_t::replace);
+  return ascii_indented(json);
 }
 
 }  // namespace mirrorlab::budget

@@ -62,13 +62,6 @@ const std::vector<int>& victim_of(const Subject& subject) {
   return subject.target().topics[busiest.first].assignment[busiest.second];
 }
 
-const Link* link_between(const Scenario& scenario, int one, int other) {
-  const auto found = std::ranges::find_if(scenario.links, [&](const Link& link) {
-    return std::minmax(link.first_site, link.second_site) == std::minmax(one, other);
-  });
-  return found == scenario.links.end() ? nullptr : &*found;
-}
-
 // A long trial is much quicker with a coarse tick. One tick stays a tenth of what the search resolves, and its records
 // stay a small part of the producer's buffer.
 Duration tick_for(const Subject& subject, Duration length) {

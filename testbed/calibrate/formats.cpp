@@ -2,20 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "base/format.hpp"
 #include "experiment/client_costs.hpp"
+#include "experiment/json.hpp"
 
 namespace mirrorlab::calibrate {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int json_version = 1;
 constexpr int preset_version = 2;
-
-std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 }  // namespace
 
@@ -23,7 +18,7 @@ std::string preset_of(const Calibration& calibration) {
   // A JSON string is also one in YAML.
   std::string text =
       fmt::format("version: {}\ndescription: {}\nclient: {}\ncosts:\n", preset_version,
-                  text_of("Fitted by mirrorlab calibrate to " + calibration.source), name_of(calibration.client));
+                  utf8_line("Fitted by mirrorlab calibrate to " + calibration.source), name_of(calibration.client));
   for (const FittedCost& cost : calibration.costs) {
     const std::string line = fmt::format("  {}: {}", cost.name, format_duration(cost.value));
     text += fmt::format("{:<28}# {}\n", line, certainty_of(calibration, cost));
@@ -49,15 +44,15 @@ std::string json_of(const Calibration& calibration, const std::string& file) {
                          {"predicted", residual.predicted},
                          {"error", residual.error()}});
   }
-  return text_of({{"version", json_version},
-                  {"client", name_of(calibration.client)},
-                  {"source", calibration.source},
-                  {"file", file.empty() ? Json() : Json(file)},
-                  {"costs", costs},
-                  {"inseparable", calibration.inseparable},
-                  {"unmeasured", calibration.unmeasured},
-                  {"residuals", residuals},
-                  {"warnings", calibration.warnings}});
+  return utf8_line({{"version", json_version},
+                    {"client", name_of(calibration.client)},
+                    {"source", calibration.source},
+                    {"file", file.empty() ? Json() : Json(file)},
+                    {"costs", costs},
+                    {"inseparable", calibration.inseparable},
+                    {"unmeasured", calibration.unmeasured},
+                    {"residuals", residuals},
+                    {"warnings", calibration.warnings}});
 }
 
 }  // namespace mirrorlab::calibrate

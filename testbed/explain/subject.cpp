@@ -37,10 +37,8 @@ Path path_to(const Scenario& scenario, const Pipeline& pipeline, int cluster) {
 
 Path path_to_site(const Scenario& scenario, const Pipeline& pipeline, int site) {
   Path path{nullptr, nullptr, scenario.sites[pipeline.site].rtt};
-  for (const Link& link : scenario.links) {
-    if (std::minmax(link.first_site, link.second_site) != std::minmax(pipeline.site, site)) continue;
-    path = {path.cluster, &link, link.rtt, link.bandwidth, link.loss};
-  }
+  if (const Link* link = link_between(scenario, pipeline.site, site))
+    path = {path.cluster, link, link->rtt, link->bandwidth, link->loss};
   for (const Fault& fault : scenario.faults) {
     const bool degrades_it =
         fault.kind == FaultKind::link_degrade && &scenario.links[fault.link.value_or(0)] == path.link;

@@ -19,14 +19,6 @@ namespace {
 
 constexpr const char* whole_output = "save all that kafka-topics.sh --describe prints, with no filter but --topic";
 
-std::vector<int> ids_in(const std::string& list) {
-  std::vector<int> ids;
-  for (const auto& word : split(list, ',')) {
-    if (const auto id = parse_integer(word)) ids.push_back(static_cast<int>(*id));
-  }
-  return ids;
-}
-
 // Commas part the settings, and also the items of one, as in cleanup.policy=compact,delete.
 settings::Entries configs_in(const std::string& list, const Location& where) {
   settings::Entries entries;

@@ -54,8 +54,7 @@ void add_fleet(Inputs& inputs, Fleet fleet, const Request& request) {
 FileKind kind_of(const std::string& bytes, const std::string& path) {
   try {
     return settings::tell_kind(bytes, path);
-  } catch (const InputError& error) {
-    if (error.diagnostic().fix.find("--kind") == std::string::npos) throw;
+  } catch (const settings::UnknownKind&) {
     throw InputError({path}, "this is not a config file, a topic table or what kafka-topics.sh --describe prints",
                      "check that it is the right file; a table starts with topic,partitions,rate,record_size");
   }

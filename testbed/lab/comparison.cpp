@@ -4,15 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
+#include "experiment/json.hpp"
 #include "experiment/result_json.hpp"
 #include "testbed/lab/lab.hpp"
 
 namespace mirrorlab::lab {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // Of the rest, a null says that the lab cannot measure it.
 bool may_not_occur(std::string_view path) {
@@ -55,24 +53,12 @@ ComparedMetric compare(const std::string& name, const Value& live, const std::ve
   return metric;
 }
 
-Json json_of(const Value& value) {
-  return std::visit(
-      []<typename Held>(const Held& held) {
-        if constexpr (std::is_same_v<Held, std::monostate>) {
-          return Json();
-        } else {
-          return Json(held);
-        }
-      },
-      value);
-}
-
 Json json_of(const ComparedMetric& metric) {
   Json by_seed = Json::array();
-  for (const Value& value : metric.by_seed) by_seed.push_back(json_of(value));
-  return {{"live", json_of(metric.live)},     {"measured", metric.measured},
-          {"sim", json_of(metric.simulated)}, {"low", json_of(metric.low)},
-          {"high", json_of(metric.high)},     {"error", metric.error ? Json(*metric.error) : Json()},
+  for (const Value& value : metric.by_seed) by_seed.push_back(as_json(value));
+  return {{"live", as_json(metric.live)},     {"measured", metric.measured},
+          {"sim", as_json(metric.simulated)}, {"low", as_json(metric.low)},
+          {"high", as_json(metric.high)},     {"error", or_null(metric.error)},
           {"in_spread", metric.in_spread},    {"by_seed", by_seed}};
 }
 
@@ -106,7 +92,7 @@ std::string comparison_json(const Result& live, const std::vector<Result>& simul
   for (const ComparedMetric& metric : compare(live, simulated)) json["metrics"][metric.name] = json_of(metric);
   json["live"] = whole_live;
   json["sim"] = Json::parse(to_json(simulated.front()));
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return utf8_line(json);
 }
 
 }  // namespace mirrorlab::lab

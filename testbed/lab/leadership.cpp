@@ -17,14 +17,6 @@ constexpr int unchanged_leader = -2;
 
 bool has(const std::vector<int>& ids, int id) { return std::ranges::count(ids, id) > 0; }
 
-std::vector<int> ids_in(std::string_view list) {
-  std::vector<int> ids;
-  for (const auto& word : split(list, ',')) {
-    if (const auto id = parse_integer(word)) ids.push_back(static_cast<int>(*id));
-  }
-  return ids;
-}
-
 std::vector<int> ids_of(std::vector<int> indices) {
   for (int& index : indices) ++index;
   return indices;

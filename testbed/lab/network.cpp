@@ -50,11 +50,8 @@ const HostSpec* first_host_at(const Scenario& scenario, int site) {
 std::set<int> links_in_use(const Scenario& scenario) {
   std::set<int> used;
   const auto cross = [&](int site, int cluster) {
-    const int other = scenario.clusters[cluster].site;
-    for (int index = 0; index < std::ssize(scenario.links); ++index) {
-      const Link& link = scenario.links[index];
-      if (std::minmax(link.first_site, link.second_site) == std::minmax(site, other)) used.insert(index);
-    }
+    if (const Link* link = link_between(scenario, site, scenario.clusters[cluster].site))
+      used.insert(static_cast<int>(link - scenario.links.data()));
   };
   for (const Pipeline& pipeline : scenario.pipelines) {
     if (const auto target = target_cluster(pipeline)) cross(pipeline.site, *target);
@@ -88,7 +85,10 @@ Network::Network(const Scenario& scenario, const Sandbox& sandbox) : scenario_(s
 }
 
 void Network::make_site(int site) {
-  if (unshare(CLONE_NEWNET) != 0) fail_with_errno("make a network namespace for a link, which takes root");
+  if (unshare(CLONE_NEWNET) != 0) {
+    fail_with_errno("make a network namespace for a link, which takes root",
+                    "run it with sudo, or give the clusters and the pipeline one site, with --set NAME.site=SITE");
+  }
   sites_.push_back(open_file(own_namespace, O_RDONLY));
   const Visit visit(*this, site);
   sandbox_.run({"ip", "link", "set", "lo", "up"});

@@ -66,6 +66,10 @@ void fail_with_errno(const std::string& attempt) {
   throw RunError(fmt::format("cannot {}: {}", attempt, std::generic_category().message(errno)));
 }
 
+void fail_with_errno(const std::string& attempt, const std::string& fix) {
+  throw RunError(fmt::format("cannot {}: {}; {}", attempt, std::generic_category().message(errno), fix));
+}
+
 Descriptor open_file(const Path& path, int flags) {
   Descriptor file(open(path.c_str(), flags | O_CLOEXEC, 0644));
   if (file.number() < 0) fail_with_errno("open " + path.string());

@@ -38,6 +38,7 @@ class Descriptor {
 Descriptor open_file(const Path& path, int flags);
 void write_file(const Path& path, std::string_view bytes);
 [[noreturn]] void fail_with_errno(const std::string& attempt);
+[[noreturn]] void fail_with_errno(const std::string& attempt, const std::string& fix);
 
 // Empty if there is no such file.
 std::string contents_of(const Path& path);

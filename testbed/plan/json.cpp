@@ -1,33 +1,16 @@
-#include <nlohmann/json.hpp>
-
+#include "experiment/json.hpp"
 #include "base/text.hpp"
-#include "experiment/result_json.hpp"
 #include "testbed/plan/plan.hpp"
 #include "testbed/plan/wording.hpp"
 
 namespace mirrorlab::plan {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int format_version = 1;
-
-std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
-
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-Json or_null(std::optional<double> number) { return number ? Json(*number) : Json(); }
 
 Json value_of(const std::string& setting) {
   const auto number = parse_integer(setting);
   return number ? Json(*number) : or_null(setting);
-}
-
-// These two are as in a run's result.
-Json metrics_of(const Result& result) {
-  return Json::parse(mirrorlab::to_json({.metrics = result.metrics}))["metrics"];
-}
-Json json_of(std::vector<Verdict> verdicts) {
-  return Json::parse(mirrorlab::to_json({.expectations = std::move(verdicts)}))["expectations"];
 }
 
 Json json_of(const Estimate& estimate) {
@@ -85,10 +68,10 @@ Json settings_of(const Plan& plan) {
 }  // namespace
 
 std::string to_json(const Estimate& estimate) {
-  return text_of({{"version", format_version},
-                  {"outage", to_seconds(estimate.outage)},
-                  {"pipelines", json_of(estimate)},
-                  {"warnings", estimate.warnings}});
+  return utf8_line({{"version", format_version},
+                    {"outage", to_seconds(estimate.outage)},
+                    {"pipelines", json_of(estimate)},
+                    {"warnings", estimate.warnings}});
 }
 
 std::string to_json(const Plan& plan) {
@@ -97,8 +80,8 @@ std::string to_json(const Plan& plan) {
       {"version", format_version},
       {"feasible", plan.feasible},
       {"settings", plan.feasible ? settings_of(plan) : Json::object()},
-      {"metrics", metrics_of(result)},
-      {"expectations", json_of(judge(plan.goal, result))},
+      {"metrics", as_json(result.metrics)},
+      {"expectations", as_json(judge(plan.goal, result))},
       {"changes", Json::array()},
       {"diff", plan.patch.diff},
       {"diff_folder", or_null(plan.patch.folder)},
@@ -110,7 +93,7 @@ std::string to_json(const Plan& plan) {
       {"closest", plan.feasible ? Json() : settings_of(plan)},
       {"scaling", Json::object()},
       {"estimate", json_of(plan.estimate)},
-      {"before", {{"expectations", json_of(judge(plan.goal, plan.before))}, {"metrics", metrics_of(plan.before)}}},
+      {"before", {{"expectations", as_json(judge(plan.goal, plan.before))}, {"metrics", as_json(plan.before.metrics)}}},
       {"seeds", plan.seeds},
       {"headroom", plan.question.headroom},
       {"varied", plan.varied},
@@ -126,14 +109,14 @@ std::string to_json(const Plan& plan) {
     json["load_limit"] = {{"works_at", limit->works_at},
                           {"fails_at", or_null(limit->fails_at)},
                           {"estimated", or_null(limit->estimated)},
-                          {"unmet", json_of(limit->unmet)}};
+                          {"unmet", as_json(limit->unmet)}};
     if (!limit->next.cause.empty()) json["next_bottleneck"] = json_of(limit->next);
   }
   if (plan.obstacle) {
     json["limited_by"] = json_of(*plan.obstacle);
     json["limited_by"]["reason"] = obstacle_text(plan, *plan.obstacle);
   }
-  return text_of(json);
+  return utf8_line(json);
 }
 
 }  // namespace mirrorlab::plan

@@ -12,10 +12,12 @@
 #include "testbed/report/html_page.hpp"
 #include "testbed/report/run_charts.hpp"
 #include "testbed/report/sections.hpp"
+#include "testbed/report/text_page.hpp"
 
 namespace mirrorlab::plan {
 namespace {
 
+using report::TextPage;
 using report::Tone;
 using Row = std::vector<std::string>;
 using Rows = std::vector<Row>;
@@ -23,40 +25,6 @@ using Rows = std::vector<Row>;
 constexpr std::size_t resources_shown = 5;
 constexpr int points_shown = 12;
 constexpr int bar_width = 36;
-
-// What report::HtmlPage offers, on a terminal.
-class TextPage {
- public:
-  explicit TextPage(report::Style style) : page_(style) {}
-
-  void headline(std::string_view text, Tone tone) { page_.wrapped("", text, tone); }
-  void heading(std::string_view text) { page_.heading(text); }
-  void paragraph(std::string_view text, Tone tone = Tone::plain) { page_.wrapped("  ", text, tone); }
-  void code(std::string_view text) {
-    for (text = trim(text); !text.empty();) {
-      const auto line = text.substr(0, text.find('\n'));
-      text.remove_prefix(std::min(line.size() + 1, text.size()));
-      page_.unwrapped(fmt::format("    {}", line.substr(0, line.find_last_not_of("\r\t") + 1)));
-    }
-  }
-  void table(const Row& header, Rows rows) {
-    rows.insert(rows.begin(), header);
-    std::vector<std::string> lines(rows.size());
-    for (std::size_t column = 0; column < header.size(); ++column) {
-      int width = 0;
-      for (const auto& line : lines) width = std::max(width, report::width_of(line));
-      for (std::size_t row = 0; row < rows.size(); ++row)
-        lines[row].append(width + 2 - report::width_of(lines[row]), ' ').append(rows[row][column]);
-    }
-    for (const auto& line : lines) page_.unwrapped(line.substr(0, line.find_last_not_of(' ') + 1));
-  }
-  [[nodiscard]] const std::string& text() const { return page_.text(); }
-
- private:
-  report::Page page_;
-};
-
-std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
 // The first few, then ever fewer, and always the plan's and the rule's.
 void add_curve(TextPage& page, const Scaling& scaling, bool feasible) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -12,32 +11,9 @@
 namespace mirrorlab::sweep {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Words = std::vector<std::string>;
 
 constexpr std::size_t most_points_shown = 60;
-
-std::string dumped(const Json& json) { return json.dump(-1, ' ', true, Json::error_handler_t::replace); }
-
-Json json_of(const Value& value) {
-  if (const auto* word = std::get_if<std::string>(&value)) return *word;
-  if (const auto* flag = std::get_if<bool>(&value)) return *flag;
-  if (const auto* whole = std::get_if<std::int64_t>(&value)) return *whole;
-  const auto real = number_in(value);
-  return real ? Json(*real) : Json();
-}
-
-Json json_of(const Rows& table, const Row& row) {
-  Json json;
-  for (const auto& path : table.paths) json[path] = row.setting(path) != nullptr ? Json(*row.setting(path)) : Json();
-  json["seed"] = row.seed;
-  json["passed"] = row.passed;
-  json["error"] = row.error.empty() ? Json() : Json(row.error);
-  for (std::size_t index = 0; index < table.metrics.size(); ++index) {
-    json[table.metrics[index]] = json_of(row.metrics[index]);
-  }
-  return json;
-}
 
 std::vector<std::span<const Row>> by_point(const std::vector<Row>& rows) {
   std::vector<std::span<const Row>> groups;
@@ -151,26 +127,6 @@ Tally tally_of(std::span<const Row> rows) {
   Tally tally;
   for (const Row& row : rows) ++(row.passed ? tally.passed : row.error.empty() ? tally.unmet : tally.errors);
   return tally;
-}
-
-std::string to_json(const Sweep& sweep) {
-  const Rows& table = sweep.table();
-  const Tally tally = tally_of(table.rows);
-  auto text = dumped({{"version", format_version},
-                      {"scenario", sweep.design().name()},
-                      {"runs", table.rows.size()},
-                      {"resumed", sweep.resumed()},
-                      {"passed", tally.passed},
-                      {"unmet", tally.unmet},
-                      {"errors", tally.errors},
-                      {"warnings", sweep.design().warnings()},
-                      {"settings", table.paths}});
-  // Row by row, since one tree of them all would take many times the memory.
-  text.back() = ',';
-  text += "\"rows\":[";
-  for (const Row& row : table.rows) text += dumped(json_of(table, row)) + ',';
-  text.back() = ']';
-  return text + '}';
 }
 
 std::string summary(const Sweep& sweep, report::Style style) {

@@ -1,19 +1,13 @@
 #include <fmt/core.h>
 
 #include <cctype>
-#include <nlohmann/json.hpp>
 
+#include "experiment/json.hpp"
 #include "testbed/check/output.hpp"
 #include "testbed/check/rules.hpp"
 
 namespace mirrorlab::check {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string dumped(const Json& json) { return json.dump(2, ' ', true, Json::error_handler_t::replace); }
-
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json line_of(const Location& where) { return where.line > 0 ? Json(where.line) : Json(); }
 
@@ -76,7 +70,7 @@ std::string to_json(const Report& report) {
     const auto& [where, cause, fix] = report.unreadable.front();
     json["error"] = {{"file", where.file}, {"line", line_of(where)}, {"cause", cause}, {"fix", or_null(fix)}};
   }
-  return dumped(json);
+  return ascii_indented(json);
 }
 
 std::string to_sarif(const Report& report) {
@@ -86,9 +80,9 @@ std::string to_sarif(const Report& report) {
   run["invocations"] = Json::array({Json::object({{"executionSuccessful", report.unreadable.empty()}})});
   run["results"] = Json::array();
   for (const auto& finding : report.findings) run["results"].push_back(sarif_of(finding));
-  return dumped({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-                 {"version", "2.1.0"},
-                 {"runs", Json::array({run})}});
+  return ascii_indented({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                         {"version", "2.1.0"},
+                         {"runs", Json::array({run})}});
 }
 
 }  // namespace mirrorlab::check

@@ -54,8 +54,6 @@ double busiest_arrivals(const Story& story) {
 }
 
 std::string whole(double count) { return format_count(std::llround(count)); }
-std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
-
 std::string Story::quote(std::string_view key, std::string_view value) const {
   return Subject::quote(job.config.origins, key, value);
 }

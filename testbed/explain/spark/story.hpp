@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "base/format.hpp"
 #include "experiment/spark_job.hpp"
 #include "testbed/explain/outcome.hpp"
 #include "testbed/explain/spark/pace.hpp"
@@ -67,6 +68,6 @@ inline constexpr double aimed_load = 0.8;
 double busiest_arrivals(const Story& story);
 
 std::string whole(double count);
-std::string percent(double share);
+using mirrorlab::percent;
 
 }  // namespace mirrorlab::explain::spark
