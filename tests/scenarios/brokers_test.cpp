@@ -302,11 +302,11 @@ TEST(SizeLimit, RefusesABatchButNeverBlocksReplication) {
 // The mirror is away from 10 s to 50 s. Then 10 s of records remain, and up to a segment and a check interval more.
 TEST(Retention, LosesWhatTheMirrorHasNotRead) {
   const Overrides away{fault("worker_stop", "dr/1", 10, 50), "primary.config.log.retention.check.interval.ms=1000",
-                       "primary.config.log.roll.ms=1000"};
+                       "primary.config.log.roll.ms=1000", "backup.config.group.initial.rebalance.delay.ms=0"};
   EXPECT_EQ(number(mirror(away), "dr.lost"), 0);
   for (const std::string limit : {"ms=10000", "bytes=1013000"}) {
     const Result result = mirror(away + Overrides{"primary.config.log.retention." + limit});
-    // Joining the group takes up to 3 s.
+    // Starting the worker takes up to 3 s.
     EXPECT_THAT(number(result, "dr.lost"), between(2800, 3350)) << limit;
     EXPECT_EQ(number(result, "dr.failures"), 0);
   }

@@ -182,6 +182,7 @@ TEST(Turns, AreNotTakenBelowAThousandPartitions) {
 // While the mirror is away the source's log is coarsened many times, across changes of rate.
 TEST(Coarsening, LeavesCountsAndAgesAsTheyAre) {
   const Result result = mirror({"duration=200s", "wan.rtt=1ms", fault("worker_stop", "dr/1", 20, 220),
+                                "backup.config.group.initial.rebalance.delay.ms=0",
                                 "traffic.steps=[{at: 30 s, rate: 0 records/s}, {at: 100 s, rate: 1000 records/s}, {at: "
                                 "110 s, rate: 10 records/s}]"});
   EXPECT_EQ(number(result, "dr.delivered"), 3000 + 10'000 + 900);

@@ -128,7 +128,9 @@ TEST(Coordinator, ThatCrashesOrStopsIsReplacedWithoutARebalance) {
 TEST(Coordinator, WithNoReplicaTakesTheTasksDownWithIt) {
   const Result result = mirror({"backup.coordinator=1", "backup.config.offsets.topic.replication.factor=1",
                                 fault("broker_crash", "backup/1", 20, 40)});
-  EXPECT_THAT(times_of(result, "coordinator_lost"), testing::ElementsAre(between(23, 26)));
+  // Until it is fenced, the other brokers still name it, and that counts as found.
+  const double fenced = times_of(result, "broker_fenced").at(0);
+  EXPECT_THAT(times_of(result, "coordinator_lost"), testing::ElementsAre(between(fenced + 1, fenced + 4)));
   EXPECT_THAT(result.explanations[0].second, testing::HasSubstr("no other broker could take its place"));
 }
 
