@@ -9,6 +9,11 @@
 
 namespace mirrorlab::reader {
 
+bool is_total(std::string_view cell) {
+  return std::ranges::count(std::vector<std::string>{"total", "totals", "total:", "grand total", "sum"},
+                            lowercase(cell)) > 0;
+}
+
 Heading heading_of(std::string_view cell) {
   const auto open = cell.find_first_of("([");
   Heading heading{.name = lowercase(trim(cell.substr(0, open)))};

@@ -16,6 +16,9 @@ struct Heading {
 
 Heading heading_of(std::string_view cell);
 
+// Whether a row of this name sums the others.
+bool is_total(std::string_view cell);
+
 // Rewrites a cell's number with a decimal point and no separators. Only a comma-separated file shows which of the two
 // marks its writer uses for decimals.
 std::string plain_number(const Node& cell, char separator);

@@ -35,7 +35,9 @@ Costs built_in(const Node& preset, Family client) {
 
 Costs read_calibration(Reading& reading, const NamedFile& file, Family client) {
   const auto root = parse_yaml(file.bytes, file.name);
-  if (!root.is(Node::Kind::map)) root.refuse("this is not a calibration", "write version: 1 and a map `costs`");
+  if (!root.is(Node::Kind::map))
+    root.refuse("this is not a calibration",
+                "name a file that mirrorlab calibrate wrote; it makes one from measurements");
   const auto* version = root.find("version");
   if (version == nullptr) root.refuse("a calibration lacks `version`", "add it, as in version: 2");
   require_version(*version, "calibrations", 2);

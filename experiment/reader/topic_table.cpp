@@ -37,10 +37,6 @@ bool is_header(const CsvRow& row) {
   return has("topic") && (has("partitions") || has("partition"));
 }
 
-bool is_total(std::string_view topic) {
-  return std::ranges::count(Words{"total", "totals", "total:", "grand total", "sum"}, lowercase(topic)) > 0;
-}
-
 class TableReader {
  public:
   TableReader(std::string file, char separator, settings::Warnings& warnings)

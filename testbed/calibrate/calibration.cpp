@@ -76,6 +76,8 @@ struct Twins {
 };
 constexpr std::array twins{Twins{&Costs::record, &Costs::ack_record}, Twins{&Costs::megabyte, &Costs::send_megabyte}};
 
+constexpr double implausible_factor = 50;  // No machine is that much slower or faster than another.
+
 using Terms = std::vector<const Term*>;
 using Rows = std::vector<const Measurement*>;
 
@@ -98,6 +100,7 @@ class OwnerFit {
   }
 
   void carry_out() {
+    doubt_units();
     if (owner_ == CostOwner::worker) fit_network_thread();
     fit_totals();
     for (const Term* term : terms_) list(*term);
@@ -124,6 +127,21 @@ class OwnerFit {
     // A request also costs the task's thread something, which only the totals show.
     std::ranges::copy_if(unknowns, std::back_inserter(settled_),
                          [](const Term* term) { return std::ranges::count(twins, term->cost, &Twins::network) > 0; });
+  }
+
+  // While the costs are still the defaults.
+  void doubt_units() {
+    double measured = 0;
+    double usual = 0;
+    for (const Measurement* row : rows_) {
+      measured += cpu_of(*row, owner_);
+      usual += charge(*row, terms_);
+    }
+    if (measured <= implausible_factor * usual && usual <= implausible_factor * measured) return;
+    calibration_.warnings.push_back(
+        fmt::format("the {}'s CPU time is {} where the default costs give {}; check the units: bare numbers are "
+                    "seconds and bytes",
+                    noun_, format_seconds(measured), format_seconds(usual)));
   }
 
   void fit_totals() {

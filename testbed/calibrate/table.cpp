@@ -116,6 +116,11 @@ class TableReader {
     const bool is_comment =
         row.cells.front().starts_with('#') && (row.cells.size() == 1 || headings_[0].name != "name");
     if (is_comment || row.cells == header_.cells) return;
+    if (&row == &body_.back() && body_.size() > 1 && reader::is_total(row.cells.front())) {
+      const Diagnostic sum{where, "this row is taken for the sum of the others, and left out",
+                           "if it is a measurement, rename it"};
+      return table_.warnings.push_back(sum.text());
+    }
     if (std::ssize(table_.rows) == most_rows)
       throw InputError(where, "there are more than " + counted(most_rows, "row"), "sum those that are alike");
     table_.rows.push_back(measurement_of(cells_of(row)));

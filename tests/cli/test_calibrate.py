@@ -23,6 +23,18 @@ def test_a_scenario_loads_what_it_writes(mirrorlab):
     assert bottleneck("--set", "costs.preset=calibration.yaml") in ("cpu", "task_thread")
 
 
+def test_a_row_of_totals_is_left_out_and_wrong_units_are_doubted(mirrorlab):
+    def fit(text):
+        Path("m.csv").write_text(text)
+        return json.loads(mirrorlab("calibrate", "m.csv", "--out", "c.yaml", "--json").stdout)
+
+    table = (ROOT / "examples/measurements.csv").read_text()
+    summed = fit(table + "Total,23040000,12300 MB,1529600,819700,520 s\n")
+    assert summed["costs"] == fit(table)["costs"]
+    assert "m.csv:8" in summed["warnings"][0]
+    assert "check the units" in fit(table.replace(" s\n", "000\n"))["warnings"][0]
+
+
 def test_the_manual_shows_what_the_kept_measurements_give(mirrorlab):
     manual = (ROOT / "docs/calibrate.md").read_text()
     rows = {line.split(" | ")[0].removeprefix("| "): line for line in manual.splitlines()}
