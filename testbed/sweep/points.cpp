@@ -9,6 +9,8 @@
 namespace mirrorlab::sweep {
 namespace {
 
+constexpr std::int64_t widest_range = 1000;
+
 std::vector<std::string> items_of(std::string_view text, const Location& where) {
   std::vector<std::string> items(1);
   int depth = 0;
@@ -43,6 +45,22 @@ std::string take_path(std::string_view& text, const std::string& option, const c
   return path;
 }
 
+// 1..4 stands for each whole number, as it does for a plan.
+std::vector<std::string> expanded(const std::string& value, const Location& where) {
+  const auto dots = value.find("..");
+  const auto low = parse_integer(trim(std::string_view(value).substr(0, dots)));
+  const auto high = dots == std::string::npos ? std::nullopt : parse_integer(trim(value.substr(dots + 2)));
+  if (!low || !high) return {value};
+  if (*low < 0 || *high < *low || *high - *low >= widest_range) {
+    throw InputError(where,
+                     fmt::format("'{}' is not a rising range of up to {} counts", value, format_count(widest_range)),
+                     "write one like 1..8, or list the values");
+  }
+  std::vector<std::string> values;
+  for (std::int64_t step = 0; step <= *high - *low; ++step) values.push_back(std::to_string(*low + step));
+  return values;
+}
+
 }  // namespace
 
 void require_few_enough(std::size_t points, std::size_t each) {
@@ -66,8 +84,10 @@ std::vector<Point> cross(const std::vector<Point>& slow, const std::vector<Point
 std::vector<Point> parse_axis(std::string_view text) {
   const auto path = take_path(text, "--vary", "write PATH=A,B,C, as in dr.tasks=1,2,4");
   const Location where{"--vary " + path};
+  auto items = items_of(text, where);
+  if (items.size() == 1) items = expanded(items.front(), where);
   std::vector<Point> points;
-  for (const auto& item : items_of(text, where)) points.push_back({{path, value_of(item, where)}});
+  for (const auto& item : items) points.push_back({{path, value_of(item, where)}});
   return points;
 }
 

@@ -36,6 +36,14 @@ def test_a_row_holds_the_settings_and_all_that_the_run_reports(mirrorlab):
     assert (saved[0]["traffic.weights"], float(saved[7]["dr.rpo_max"])) == ("[1, 2, 3]", metrics["dr.rpo_max"])
 
 
+def test_a_range_stands_for_each_whole_number(mirrorlab):
+    rows = json.loads(mirrorlab(*SWEEP, "--vary=dr.tasks=2..4", "--json").stdout)["rows"]
+    assert [row["dr.tasks"] for row in rows] == ["2", "3", "4"]
+    for wrong in ("4..2", "1..100000"):
+        done = mirrorlab(*SWEEP, f"--vary=dr.tasks={wrong}")
+        assert (done.returncode, "not a rising range" in done.stderr) == (2, True)
+
+
 def test_the_file_does_not_depend_on_the_jobs(mirrorlab, folder):
     files = []
     for jobs in ("1", "4"):
