@@ -22,6 +22,13 @@ std::optional<settings::Entry> entry_of(const Arguments& arguments, const std::s
   return settings::Entry{option, *value, place_of(option)};
 }
 
+void refuse(const Arguments& arguments, const std::vector<std::string>& options, const std::string& why,
+            const std::string& fix) {
+  for (const auto& option : options) {
+    if (arguments.has(option)) throw InputError(place_of(option), why, fix);
+  }
+}
+
 std::optional<Duration> outage_length(const Arguments& arguments, const std::string& option) {
   const auto text = arguments.value(option);
   if (!text) return std::nullopt;
@@ -67,17 +74,17 @@ budget::Subject subject_of(const Arguments& arguments) {
       files.push_back({path, read_config_file(path, {})});
     }
     if (!arguments.has("scenario")) {
-      refuse_options(arguments, {"set", "pipeline"}, "this option is for a scenario, and there is none",
-                     "leave it out, or add --scenario");
+      refuse(arguments, {"set", "pipeline"}, "this option is for a scenario, and there is none",
+             "leave it out, or add --scenario");
       return budget::on_bench(files, reading, bench_of(arguments));
     }
   } else {
-    refuse_options(arguments, {"scenario"}, "'" + operand + "' is not a config file",
-                   "name a config file beside --scenario, or a scenario alone");
+    refuse(arguments, {"scenario"}, "'" + operand + "' is not a config file",
+           "name a config file beside --scenario, or a scenario alone");
   }
   auto source = open_with_options(arguments.value("scenario").value_or(operand), arguments);
-  refuse_options(arguments, {"rate", "record-size", "rtt"}, "the scenario's own links and loads are used",
-                 "change them with --set");
+  refuse(arguments, {"rate", "record-size", "rtt"}, "the scenario's own links and loads are used",
+         "change them with --set");
   return budget::in_scenario(std::move(source), arguments.value("pipeline"), files, reading);
 }
 

@@ -98,13 +98,6 @@ InputError usage_error(std::string cause, std::string fix) {
   return {{"command line"}, std::move(cause), std::move(fix)};
 }
 
-void refuse_options(const Arguments& arguments, const std::vector<std::string>& options, const std::string& why,
-                    const std::string& fix) {
-  for (const auto& option : options) {
-    if (arguments.has(option)) throw InputError({"--" + option}, why, fix);
-  }
-}
-
 std::string suggestion(const std::string& word, const std::vector<std::string>& known, const std::string& otherwise) {
   auto match = nearest(word, known);
   const auto longer = std::ranges::find_if(known, [&](const auto& name) { return name.starts_with(word); });

@@ -47,10 +47,6 @@ std::vector<Option> options_of(const Command& command);
 
 InputError usage_error(std::string cause, std::string fix);
 
-// Throws InputError at the first of `options` that was given.
-void refuse_options(const Arguments& arguments, const std::vector<std::string>& options, const std::string& why,
-                    const std::string& fix);
-
 // "did you mean X?" if one of `known` is close to `word`, else `otherwise`.
 std::string suggestion(const std::string& word, const std::vector<std::string>& known, const std::string& otherwise);
 

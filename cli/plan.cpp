@@ -20,6 +20,8 @@ double headroom_of(const Arguments& arguments) {
   const Location where{"--headroom"};
   const std::string given = arguments.value("headroom").value_or("0");
   const std::string_view text = trim(given);
+  if (text.starts_with('-'))
+    throw InputError(where, "this cannot be negative", "to take load away, --set load_factor=0.9");
   const bool in_percent = text.ends_with('%');
   const double number = parse_number(trim(text.substr(0, text.size() - (in_percent ? 1 : 0))), where);
   // 20 might be meant as 20%, and 1.2 as 120% of the load.
@@ -29,6 +31,13 @@ double headroom_of(const Arguments& arguments) {
   const double share = in_percent ? number / 100 : number;
   if (share > most_headroom) throw InputError(where, "this is too much", "give at most 10000%, or set load_factor");
   return share;
+}
+
+void refuse_options(const Arguments& arguments, const std::vector<std::string>& options, const std::string& why,
+                    const std::string& fix) {
+  for (const auto& option : options) {
+    if (arguments.has(option)) throw usage_error("--" + option + why, fix);
+  }
 }
 
 std::optional<std::string> diff_file_of(const Arguments& arguments) {
@@ -47,8 +56,8 @@ std::optional<std::string> diff_file_of(const Arguments& arguments) {
 }
 
 Status estimate(const Arguments& arguments) {
-  refuse_options(arguments, {"vary", "seeds", "diff", "report"},
-                 "this option is for a search, and --estimate makes none", "leave one of them out");
+  refuse_options(arguments, {"vary", "seeds", "diff", "report"}, " is for a search, and --estimate makes none",
+                 "leave one of them out");
   const Duration outage = parse_duration(arguments.value("outage").value_or("0"), {"--outage"});
   auto source = open_with_options(arguments.operands.front(), arguments);
   read_scenario(source);
@@ -66,7 +75,7 @@ plan::Plan search_with_progress(const ScenarioSource& source, const plan::Questi
 
 Status run_plan(const Arguments& arguments) {
   if (arguments.has("estimate")) return estimate(arguments);
-  refuse_options(arguments, {"outage"}, "this option is for --estimate",
+  refuse_options(arguments, {"outage"}, " is for --estimate",
                  "add --estimate, or put the outage in the scenario's faults");
   plan::Question question{.vary = arguments.values("vary"), .headroom = headroom_of(arguments)};
   if (const auto text = arguments.value("seeds"))

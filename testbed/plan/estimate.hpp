@@ -30,6 +30,8 @@ struct PipelineEstimate {
   Bytes memory = 0;                     // The busiest worker's live heap.
   Bytes memory_when_full = 0;           // The same with every buffer full, as after an outage.
   std::vector<Utilisation> resources;   // The binding one first.
+  BytesPerSecond written = 0;           // What it would be offered if nothing before it fell short.
+  std::optional<Utilisation> intake;    // The fullest resource that the loads' own writers use to fill its source.
 
   [[nodiscard]] bool keeps_up() const { return load_limit >= 1; }
 };
@@ -41,6 +43,9 @@ struct Estimate {
 
   [[nodiscard]] const PipelineEstimate* of(const std::string& pipeline) const;
 };
+
+// What it leaves out, for every answer to say.
+std::vector<std::string> not_estimated();
 
 // `outage` is a time for which nothing was copied, and which has to be caught up on.
 Estimate estimate(const Scenario& scenario, Duration outage = {});

@@ -71,7 +71,8 @@ std::string to_json(const Estimate& estimate) {
   return utf8_line({{"version", format_version},
                     {"outage", to_seconds(estimate.outage)},
                     {"pipelines", json_of(estimate)},
-                    {"warnings", estimate.warnings}});
+                    {"warnings", estimate.warnings},
+                    {"not_modelled", not_estimated()}});
 }
 
 std::string to_json(const Plan& plan) {
@@ -104,6 +105,10 @@ std::string to_json(const Plan& plan) {
       {"run", {{"simulations", plan.simulations}}}};
   for (const auto& [path, from, to] : plan.feasible ? plan.changes : std::vector<Change>{})
     json["changes"].push_back({{"path", path}, {"from", value_of(from)}, {"to", value_of(to)}});
+  for (const Expectation& expectation : plan.goal) {
+    const auto [low, high] = spread_of(plan, expectation);
+    json["spread"][expectation.metric] = {{"low", as_json(low)}, {"high", as_json(high)}};
+  }
   for (const Scaling& scaling : plan.scalings) json["scaling"][scaling.pipeline] = json_of(scaling);
   if (const auto& limit = plan.limit) {
     json["load_limit"] = {{"works_at", limit->works_at},

@@ -38,6 +38,10 @@ std::string word_in(const Value* value) {
   return word != nullptr && *word != "none" ? *word : "";
 }
 
+Bottleneck limited_by(const PipelineEstimate& pipeline, const Utilisation& used) {
+  return {pipeline.name, std::string(name_of(used.cause)), used.resource, used.hot_partition, used.share};
+}
+
 // To a load_factor that a user can type.
 double rounded(double multiple) {
   const double scale = multiple < 3 ? 100 : multiple < 30 ? 10 : 1;
@@ -91,11 +95,13 @@ std::optional<LoadLimit> load_limit_of(const ScenarioSource& planned, const Goal
 
   LoadLimit limit;
   for (const PipelineEstimate& pipeline : now.pipelines) {
-    if (!(pipeline.load_limit < limit.estimated.value_or(highest_load))) continue;
-    limit.estimated = pipeline.load_limit;
-    const Utilisation& binding = pipeline.resources.front();
-    limit.next = {pipeline.name, std::string(name_of(binding.cause)), binding.resource, binding.hot_partition,
-                  binding.share};
+    const auto consider = [&](double multiple, const Utilisation& binding) {
+      if (!(multiple < limit.estimated.value_or(highest_load))) return;
+      limit.estimated = multiple;
+      limit.next = limited_by(pipeline, binding);
+    };
+    consider(pipeline.load_limit, pipeline.resources.front());
+    if (pipeline.intake) consider(1 / pipeline.intake->share, *pipeline.intake);
   }
   // If the estimate proves wrong, it goes on by doubling or halving.
   double load = std::max(limit.estimated.value_or(2) * 0.94, 1.06);
@@ -116,6 +122,7 @@ std::optional<LoadLimit> load_limit_of(const ScenarioSource& planned, const Goal
       limit.fails_at = load;
       limit.unmet = std::move(failure.shortfalls);
       limit.next = bottleneck_of(trials.result_of(with_moves(raised, failure.moves)), at_any_load, now, scenario);
+      if (const auto intake = intake_in(limit.unmet, now, load)) limit.next = *intake;
     }
     if (limit.fails_at && *limit.fails_at <= close_enough * limit.works_at) break;
     load = limit.fails_at ? std::sqrt(limit.works_at * *limit.fails_at)
@@ -123,6 +130,17 @@ std::optional<LoadLimit> load_limit_of(const ScenarioSource& planned, const Goal
     if (tried == 0 && limit.fails_at && limit.estimated) load = std::max(load, *limit.fails_at / across);
   }
   return limit;
+}
+
+std::optional<Bottleneck> intake_in(const std::vector<Verdict>& shortfalls, const Estimate& estimate, double load) {
+  for (const PipelineEstimate& one : estimate.pipelines) {
+    const auto is_its_offer = [&](const Verdict& verdict) {
+      return verdict.expectation.metric == one.name + ".offered";
+    };
+    if (one.intake && one.intake->share * load > 1 && std::ranges::any_of(shortfalls, is_its_offer))
+      return limited_by(one, *one.intake);
+  }
+  return std::nullopt;
 }
 
 Bottleneck bottleneck_of(const Result& result, const Goal& goal, const Estimate& estimate, const Scenario& scenario) {
@@ -141,10 +159,7 @@ Bottleneck bottleneck_of(const Result& result, const Goal& goal, const Estimate&
                               ? own->resources.begin()
                               : std::ranges::find(own->resources, bottleneck.cause,
                                                   [](const Utilisation& one) { return name_of(one.cause); });
-    if (resource != own->resources.end()) {
-      bottleneck = {bottleneck.pipeline, std::string(name_of(resource->cause)), resource->resource,
-                    resource->hot_partition, resource->share};
-    }
+    if (resource != own->resources.end()) return limited_by(*own, *resource);
   }
   return bottleneck;
 }

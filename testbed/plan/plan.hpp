@@ -32,7 +32,7 @@ struct Patch {
 // What holds a pipeline back.
 struct Bottleneck {
   std::string pipeline;
-  std::string cause;     // As the metric `bottleneck` names it; or the first_failure_cause, `conflict` or `unknown`.
+  std::string cause;     // As the metric `bottleneck` names it; or the first_failure_cause, or another of docs/plan.md.
   std::string resource;  // By the estimate. Empty if that does not see it.
   std::string hot_partition;
   double share = 0;                    // Of the resource, that the load takes.
@@ -89,6 +89,8 @@ struct Plan {
   std::vector<Result> results;  // By seed; or the one that fails.
   Result before;                // As the scenario stands.
   Estimate estimate;
+  std::vector<Verdict> proofs;      // Of every run that confirmed it: also with faults moved, or for longer.
+  std::vector<Verdict> shortfalls;  // Why the closest is no plan.
 
   Patch patch;
   std::optional<LoadLimit> limit;  // Empty too if the plan is already falling behind.

@@ -73,11 +73,8 @@ Rows resource_rows(const PipelineEstimate& estimate, std::size_t most) {
   return rows;
 }
 
-// Over the seeds: one value, or the lowest and the highest.
 std::string spread(const Plan& plan, const Expectation& expectation) {
-  std::vector<Value> values;
-  for (const Result& result : plan.results) values.push_back(judge({expectation}, result).front().actual);
-  const auto [low, high] = std::ranges::minmax(values, {}, number_in);
+  const auto [low, high] = spread_of(plan, expectation);
   const auto from = format_metric(expectation.metric, low);
   const auto to = format_metric(expectation.metric, high);
   return from == to ? from : from + " to " + to;
@@ -225,7 +222,7 @@ std::string summary(const Plan& plan, report::Style style) {
 
 std::string summary(const Estimate& estimate, report::Style style) {
   TextPage page(style);
-  page.headline("ESTIMATE: the steady state at the peak load, by arithmetic alone and without faults", Tone::heading);
+  page.headline("ESTIMATE: the steady state at the peak load, by arithmetic alone", Tone::heading);
   for (const PipelineEstimate& one : estimate.pipelines) {
     page.heading("Pipeline " + one.name);
     std::string text =
@@ -234,9 +231,12 @@ std::string summary(const Estimate& estimate, report::Style style) {
     if (std::isfinite(one.load_limit))
       text += fmt::format(" At {:.3g}x this load it is limited by {}.", one.load_limit, one.resources.front().resource);
     if (one.catch_up_time > 0.0) text += fmt::format(" It catches up in {}.", format_seconds(*one.catch_up_time));
+    if (!one.catch_up_time && estimate.outage > Duration{}) text += " It never catches up.";
     page.paragraph(text, one.keeps_up() ? Tone::plain : Tone::caution);
     page.table({"Used", "Limit", "Resource"}, resource_rows(one, one.resources.size()));
   }
+  page.heading("Not estimated");
+  page.paragraph("Run the scenario to see " + join(not_estimated(), "; ") + ".");
   return page.text();
 }
 

@@ -41,6 +41,15 @@ std::string times(double multiple) { return fmt::format("{:.3g}x", multiple); }
 
 }  // namespace
 
+std::pair<Value, Value> spread_of(const Plan& plan, const Expectation& expectation) {
+  std::vector<Value> values{judge({expectation}, plan.results.front()).front().actual};
+  for (const Verdict& proof : plan.proofs) {
+    if (proof.expectation.metric == expectation.metric) values.push_back(proof.actual);
+  }
+  const auto [low, high] = std::ranges::minmax(values, {}, number_in);
+  return {low, high};
+}
+
 std::string unmet_text(const std::vector<Verdict>& verdicts) {
   std::vector<std::string> parts;
   parts.reserve(verdicts.size());
@@ -74,8 +83,16 @@ std::string rule_text(const Scaling& scaling, bool feasible) {
 }
 
 std::string obstacle_text(const Plan& plan, const Bottleneck& obstacle) {
-  auto unmet = judge(plan.goal, plan.results.front());
-  std::erase_if(unmet, [](const Verdict& verdict) { return verdict.met; });
+  const auto& unmet = plan.shortfalls;
+  if (obstacle.cause == "no_fault")
+    return "recovery_time counts from a fault, and the scenario has none. Add the outage to `faults`.";
+  if (obstacle.cause == "short_run") {
+    return fmt::format(
+        "The run is too short to tell: {}. That is judged over the last quarter of the run, and a fault reaches into "
+        "that. "
+        "Lengthen `duration` to cover the faults and the recovery from them.",
+        unmet_text(unmet));
+  }
   if (!obstacle.sacrificed.empty()) {
     return fmt::format(
         "The expectations conflict in every run that was tried. In the closest, {}. Other settings mend "
@@ -106,7 +123,7 @@ std::string obstacle_text(const Plan& plan, const Bottleneck& obstacle) {
 std::string limit_text(const Plan& plan, const LoadLimit& limit) {
   const PipelineEstimate* own = plan.estimate.of(limit.next.pipeline);
   const auto rate = [&](double multiple) {
-    return own != nullptr ? " (" + format_rate(own->offered * multiple / (1 + plan.question.headroom)) + ")" : "";
+    return own != nullptr ? " (" + format_rate(own->written * multiple / (1 + plan.question.headroom)) + ")" : "";
   };
   std::string text =
       fmt::format("It meets the goal at {} the scenario's load{}", times(limit.works_at), rate(limit.works_at));

@@ -5,6 +5,9 @@
 // The sentences that the terminal, the report and the JSON share.
 namespace mirrorlab::plan {
 
+// The lowest and the highest, over every run that confirmed the plan.
+std::pair<Value, Value> spread_of(const Plan& plan, const Expectation& expectation);
+
 // "right", "too_many", "too_few", or "fails" if it has enough tasks and still misses the goal.
 std::string_view rule_verdict(const Scaling& scaling);
 std::string rule_text(const Scaling& scaling, bool feasible);

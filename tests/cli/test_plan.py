@@ -290,6 +290,72 @@ def test_a_fault_on_an_idle_worker_proves_nothing(plan, distant, kind):
     assert answer["before"]["metrics"]["dr.rpo_max"] < 5 < answer["metrics"]["dr.rpo_max"]
 
 
+def test_a_lone_task_does_not_pass_by_the_luck_of_the_leader(plan, distant):
+    sets = ["wan.rtt=1ms", "traffic.rate=100kB/s", "dr.workers=2", "duration=60s"]
+    sets += ["faults.c={kind: worker_crash, where: dr/2, at: 4 s}", "expect={dr.rpo_max: {max: 30 s}}"]
+    words = [distant(), *(f"--set={setting}" for setting in sets), "--vary=dr.tasks", "--seeds=1"]
+    assert plan(*words, status=1)["metrics"]["dr.rpo_max"] > 50
+
+    answer = plan(*words, "--set=dr.worker.scheduled.rebalance.max.delay.ms=10000")
+    assert answer["settings"] == {"dr.tasks": 1}
+    assert answer["spread"]["dr.rpo_max"]["low"] < 1
+    assert 17 < answer["spread"]["dr.rpo_max"]["high"] < 30
+
+
+# A task copies 1,000 records a second. Six seconds of 900 take one task 54 s to work off, and two tasks 5 s.
+PAUSED = ["wan.rtt=1ms", "dr.tasks=1", "dr.costs.record=1ms", "dr.consumer.max.poll.records=50", "drain=60s"]
+PAUSED += ["traffic.rate=900 records/s", "faults.pause={kind: worker_freeze, where: dr/1, at: 3 s, for: 6 s}"]
+
+
+def test_a_recovery_that_needs_the_loads_to_end_is_none(plan, distant):
+    words = [distant(), *(f"--set={setting}" for setting in PAUSED), "--seeds=1"]
+    answer = plan(*words, "--set=expect={dr.recovery_time: {max: 20 s}}", "--vary=dr.tasks")
+    assert answer["before"]["metrics"]["dr.recovery_time"] < 20
+    assert answer["settings"] == {"dr.tasks": 2}
+    assert any("if the loads go on while it recovers: try --set duration=30s" in one for one in answer["cautions"])
+
+    answer = plan(*words, "--set=expect={dr.recovery_time: {max: 90 s}}", "--vary=dr.tasks")
+    assert answer["settings"] == {"dr.tasks": 1}
+    assert 40 < answer["spread"]["dr.recovery_time"]["high"] < 60
+
+
+def test_the_burst_after_a_fault_is_not_taken_for_keeping_up(plan):
+    sets = ["expect={dr.keeps_up: true}", "traffic.rate=185records/s"]
+    sets += ["faults={cut: {kind: link_cut, where: wan, at: 10 s, for: 15 s}}"]
+    answer = plan(ROOT / "examples/orders.yaml", *(f"--set={one}" for one in sets), "--vary=dr.tasks", "--seeds=1")
+    assert answer["before"]["metrics"]["dr.keeps_up"] is True
+    assert answer["settings"] == {"dr.tasks": 2}
+
+
+def test_a_source_that_cannot_take_the_load_is_the_limit(plan, distant):
+    words = [distant(), "--set=wan.rtt=1ms", "--set=primary.host.disk=2MB/s"]
+    limit = plan(*words, "--vary=dr.tasks", status=1)["limited_by"]
+    assert (limit["cause"], limit["resource"]) == ("disk", "the disk of primary/1")
+    assert "cannot take its load of 3 MB/s" in plan(*words, "--estimate")["warnings"][-1]
+
+    answer = plan(*words, "--set=traffic.rate=1MB/s", "--vary=dr.tasks", "--seeds=1")
+    assert answer["load_limit"]["works_at"] < 2.1 < answer["load_limit"]["fails_at"] + 0.1
+    assert answer["next_bottleneck"]["resource"] == "the disk of primary/1"
+
+
+@pytest.mark.parametrize(
+    ("sets", "cause"),
+    [
+        (["expect={dr.recovery_time: {max: 1 min}}"], "no_fault"),
+        (["faults.cut={kind: link_cut, where: wan, at: 4 s, for: 1 min}"], "short_run"),
+    ],
+)
+def test_a_scenario_that_cannot_show_its_goal_is_not_blamed_on_a_limit(plan, distant, sets, cause):
+    words = [distant(), "--set=traffic.rate=100kB/s", *(f"--set={setting}" for setting in sets)]
+    assert plan(*words, "--vary=dr.tasks", status=1)["limited_by"]["cause"] == cause
+
+
+def test_the_estimate_warns_of_an_outage_that_outlasts_retention(plan, distant):
+    words = [distant(), "--set=primary.config.log.retention.ms=60000", "--estimate"]
+    assert "orders keeps them for 60 s" in plan(*words, "--outage=1h")["warnings"][-1]
+    assert not any("keeps them" in warning for warning in plan(*words, "--outage=50s")["warnings"])
+
+
 def test_it_says_when_a_fault_sets_the_fewest_workers(plan, distant):
     sets = ["wan.rtt=1ms", "traffic.rate=100kB/s", "dr.workers=3"]
     sets += ["faults.c={kind: worker_freeze, where: dr/3, at: 2 s, for: 1 s}"]

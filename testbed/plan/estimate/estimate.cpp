@@ -7,6 +7,7 @@
 #include <limits>
 #include <map>
 
+#include "base/format.hpp"
 #include "testbed/plan/estimate/solver.hpp"
 
 namespace mirrorlab::plan {
@@ -155,6 +156,29 @@ std::vector<Utilisation> busiest_resources(const Scenario& scenario, const Ideal
   return resources;
 }
 
+std::vector<std::optional<Utilisation>> intakes(const Scenario& scenario, const Ideal& ideal) {
+  const Layout& layout = ideal.layout;
+  std::vector<double> rates = ideal.state.rates;
+  std::vector<std::vector<int>> readers(layout.lanes.size());
+  for (std::size_t index = 0; index < layout.lanes.size(); ++index) {
+    const Lane& lane = layout.lanes[index];
+    if (!lane.task) continue;
+    rates[index] = 0;
+    for (const int feeder : lane.feeders) readers[feeder].push_back(layout.tasks[*lane.task].pipeline);
+  }
+  const auto usage = usage_of(ideal.demand, rates);
+  std::vector<std::optional<Utilisation>> fullest(scenario.pipelines.size());
+  for (const Charge& charge : ideal.demand.charges) {
+    if (rates[charge.lane] <= 0) continue;
+    const Resource& resource = ideal.demand.resources[charge.resource];
+    for (const int pipeline : readers[charge.lane]) {
+      if (auto& kept = fullest[pipeline]; !kept || usage[charge.resource] > kept->share)
+        kept = Utilisation{describe(resource, scenario, layout), resource.cause, usage[charge.resource]};
+    }
+  }
+  return fullest;
+}
+
 // Each resource has to work off its part of what waits with the time that the load leaves it.
 std::vector<double> catch_up_times(const Scenario& scenario, const Ideal& ideal, Duration outage) {
   std::vector<double> waiting;
@@ -180,7 +204,31 @@ void add_heap(PipelineEstimate& estimate, const Heap& heap, std::string name) {
   estimate.catch_up_time.reset();
 }
 
+void warn_of_the_source(Estimate& estimate, const PipelineEstimate& one, const Scenario& scenario, int pipeline) {
+  if (one.intake && one.intake->share > 1) {
+    estimate.warnings.push_back(
+        fmt::format("the source of {} cannot take its load of {}, which needs {} of what {} can do", one.name,
+                    format_rate(one.written), percent(one.intake->share), one.intake->resource));
+  }
+  const auto* mirror = std::get_if<MirrorSpec>(&scenario.pipelines[pipeline].spec);
+  if (mirror == nullptr) return;
+  for (const TopicRoute& route : mirror->routes) {
+    const Topic& topic = scenario.clusters[mirror->from].topics[route.source];
+    const Duration kept = topic.config.retention.value_or(forever);
+    if (estimate.outage <= kept) continue;
+    return estimate.warnings.push_back(
+        fmt::format("{} would lose records: {} keeps them for {}, less than the outage. Its time to catch up is as if "
+                    "all were still there",
+                    one.name, topic.name, format_duration(kept)));
+  }
+}
+
 }  // namespace
+
+std::vector<std::string> not_estimated() {
+  return {"faults, except a link_degrade that lasts", "retention",
+          "whatever makes a task fail, such as too large a record or too few replicas"};
+}
 
 const PipelineEstimate* Estimate::of(const std::string& pipeline) const {
   const auto found = std::ranges::find(pipelines, pipeline, &PipelineEstimate::name);
@@ -196,18 +244,21 @@ Estimate estimate(const Scenario& scenario, Duration outage) {
   const auto heaps = fullest_heaps(scenario, layout, steady);
   const auto full = memory_when_full(scenario, layout);
   const auto catch_up = catch_up_times(scenario, ideal, outage);
+  const auto intake = intakes(scenario, ideal);
 
   Estimate result{.outage = outage, .warnings = scenario.warnings};
   for (int index = 0; index < std::ssize(scenario.pipelines); ++index) {
     PipelineEstimate one{.name = scenario.pipelines[index].name,
                          .load_limit = limits[index],
                          .memory_when_full = full[index],
-                         .resources = busiest_resources(scenario, ideal, index)};
+                         .resources = busiest_resources(scenario, ideal, index),
+                         .intake = intake[index]};
     for (const Task& task : layout.tasks) {
       if (task.pipeline != index) continue;
       ++one.tasks;
       one.partitions += static_cast<int>(task.lanes.size());
       for (const int lane : task.lanes) {
+        one.written += layout.lanes[lane].traffic.rate * layout.lanes[lane].traffic.size;
         one.offered += arriving[lane] * layout.lanes[lane].traffic.size;
         one.throughput += std::min(steady.rates[lane], arriving[lane]) * layout.lanes[lane].traffic.size;
       }
@@ -218,6 +269,7 @@ Estimate estimate(const Scenario& scenario, Duration outage) {
     }
     if (std::isfinite(catch_up[index])) one.catch_up_time = catch_up[index];
     add_heap(one, heaps[index], describe({Part::heap, Cause::memory, index, heaps[index].worker}, scenario, layout));
+    warn_of_the_source(result, one, scenario, index);
     result.pipelines.push_back(std::move(one));
   }
   return result;

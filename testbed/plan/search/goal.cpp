@@ -16,16 +16,6 @@ constexpr double least_throughput = 0.95;    // Of what is offered.
 const Value yes{true};
 const Value nothing{std::int64_t{0}};
 
-const Expectation* expectation_on(const Goal& goal, const Pipeline& pipeline, const char* metric) {
-  const auto found = std::ranges::find(goal, pipeline.name + "." + metric, &Expectation::metric);
-  return found == goal.end() ? nullptr : &*found;
-}
-
-std::optional<double> most_allowed(const Expectation* expectation) {
-  if (expectation == nullptr) return std::nullopt;
-  return expectation->equals ? number_in(*expectation->equals) : expectation->max;
-}
-
 bool is(const Value* value, const Value& wanted) { return value != nullptr && *value == wanted; }
 
 // The least that any load writes from `from` on, as a share of its most.
@@ -45,6 +35,16 @@ double lull_of(const Scenario& scenario, Instant from) {
 }
 
 }  // namespace
+
+const Expectation* expectation_on(const Goal& goal, const Pipeline& pipeline, const char* metric) {
+  const auto found = std::ranges::find(goal, pipeline.name + "." + metric, &Expectation::metric);
+  return found == goal.end() ? nullptr : &*found;
+}
+
+std::optional<double> most_allowed(const Expectation* expectation) {
+  if (expectation == nullptr) return std::nullopt;
+  return expectation->equals ? number_in(*expectation->equals) : expectation->max;
+}
 
 const Value* metric_of(const Result& result, const std::string& owner, std::string_view name) {
   return find_field(result.metrics, owner + "." + std::string(name));
@@ -104,9 +104,21 @@ std::vector<Verdict> doubts(const Goal& goal, ScenarioSource source, const Resul
   return unmet(implied, result);
 }
 
+std::vector<Verdict> turned_away(ScenarioSource source, const Result& result) {
+  const Scenario scenario = read_scenario(source);
+  const double lull = lull_of(scenario, {});
+  Goal implied;
+  for (const PipelineEstimate& one : estimate(scenario).pipelines) {
+    if (one.intake && one.intake->share * lull > 1)
+      implied.push_back({.metric = one.name + ".offered", .min = least_throughput * lull * one.written});
+  }
+  return unmet(implied, result);
+}
+
 std::vector<Verdict> shortfalls(const Goal& goal, const ScenarioSource& source, const Result& result) {
   auto verdicts = unmet(goal, result);
-  return verdicts.empty() ? doubts(goal, source, result) : verdicts;
+  if (verdicts.empty()) verdicts = doubts(goal, source, result);
+  return verdicts.empty() ? turned_away(source, result) : verdicts;
 }
 
 double miss(const std::vector<Verdict>& shortfalls) {

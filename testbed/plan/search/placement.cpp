@@ -7,6 +7,7 @@
 
 #include "testbed/budget/spelling.hpp"
 #include "testbed/plan/estimate/layout.hpp"
+#include "testbed/plan/search/lengthening.hpp"
 
 namespace mirrorlab::plan {
 namespace {
@@ -27,7 +28,16 @@ Moves moves_onto(const Scenario& scenario, int pipeline, const std::vector<int>&
   return moves;
 }
 
-std::vector<Moves> placements_of(ScenarioSource source) {
+// The model gives a group's only task to its leader, whose loss is the lucky case. A real one may be on any worker,
+// which takes a second task to show.
+bool has_a_lone_task(const Scenario& scenario, const Layout& layout, int pipeline) {
+  const auto is_struck = [&](const Fault& fault) { return fault.pipeline == pipeline && fault.member; };
+  return std::get<MirrorSpec>(scenario.pipelines[pipeline].spec).config.producer.client.is_java() &&
+         std::ranges::count(layout.tasks, pipeline, &Task::pipeline) == 1 &&
+         std::ranges::any_of(scenario.faults, is_struck);
+}
+
+std::vector<Moves> placements_of(const Goal& goal, ScenarioSource source) {
   const Scenario scenario = read_scenario(source);
   const Layout layout = lay_out(scenario);
   std::vector<Moves> placements;
@@ -43,12 +53,29 @@ std::vector<Moves> placements_of(ScenarioSource source) {
     std::iota(workers.begin(), workers.end(), 0);
     std::stable_sort(workers.begin() + 1, workers.end(), [&](int one, int other) { return loads[one] > loads[other]; });
     placements.push_back(moves_onto(scenario, index, workers));
-    if (workers.size() < 2 || loads[workers[1]] == 0) continue;
+    if (workers.size() < 2) continue;
     std::swap(workers[0], workers[1]);
-    placements.push_back(moves_onto(scenario, index, workers));
+    Moves moves = moves_onto(scenario, index, workers);
+    if (loads[workers[0]] > 0) {
+      placements.push_back(std::move(moves));
+    } else if (has_a_lone_task(scenario, layout, index) && expectation_on(goal, pipeline, "tasks_used") == nullptr) {
+      moves.push_back(budget::path_to(pipeline.name, "tasks=2"));
+      placements.push_back(std::move(moves));
+    }
   }
   std::erase(placements, Moves{});
   return placements;
+}
+
+const Result& longer_result(const ScenarioSource& source, const LongerRun& longer, Trials& trials) {
+  try {
+    return trials.result_of(source);
+  } catch (const InputError& error) {
+    throw InputError({source.name},
+                     fmt::format("proving {} takes a run with {}, but {}", longer.goal.front().metric, longer.setting,
+                                 error.diagnostic().cause),
+                     "expect a shorter recovery, or end the faults sooner");
+  }
 }
 
 }  // namespace
@@ -59,13 +86,23 @@ ScenarioSource with_moves(ScenarioSource source, const Moves& moves) {
 }
 
 Failure failure_of(const Goal& goal, const ScenarioSource& source, Trials& trials) {
-  if (auto missed = shortfalls(goal, source, trials.result_of(source)); !missed.empty()) return {{}, std::move(missed)};
-  for (const Moves& moves : placements_of(source)) {
+  std::vector<Verdict> passed;
+  auto placements = placements_of(goal, source);
+  placements.insert(placements.begin(), Moves{});
+  for (Moves& moves : placements) {
     const ScenarioSource moved = with_moves(source, moves);
-    if (auto missed = shortfalls(goal, moved, trials.result_of(moved)); !missed.empty())
-      return {moves, std::move(missed)};
+    const Result& result = trials.result_of(moved);
+    if (auto missed = shortfalls(goal, moved, result); !missed.empty()) return {moves, std::move(missed)};
+    std::ranges::move(judge(goal, result), std::back_inserter(passed));
+
+    const auto longer = longer_run_for(goal, moved, result);
+    if (!longer) continue;
+    moves.push_back(longer->setting);
+    const Result& later = longer_result(with_moves(source, moves), *longer, trials);
+    if (auto missed = unmet(longer->goal, later); !missed.empty()) return {moves, std::move(missed), true};
+    std::ranges::move(judge(longer->goal, later), std::back_inserter(passed));
   }
-  return {};
+  return {.passed = std::move(passed)};
 }
 
 }  // namespace mirrorlab::plan

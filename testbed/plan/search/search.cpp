@@ -55,8 +55,15 @@ class Search {
     if (!best_ && exhaustive) passes(strongest);
     if (best_) return {true, *best_, seeds_.front(), strongest, exhaustive};
     if (!closest_) return {false, space_.as_is(), seeds_.front(), strongest, exhaustive};
-    return {false,      closest_->choice,        closest_->seed,           strongest,
-            exhaustive, closest_->failure.moves, sacrificed_for(*closest_)};
+    return {false,
+            closest_->choice,
+            closest_->seed,
+            strongest,
+            exhaustive,
+            closest_->failure.moves,
+            sacrificed_for(*closest_),
+            closest_->failure.shortfalls,
+            closest_->failure.lengthened};
   }
 
   void add_seed(std::uint64_t seed) { seeds_.push_back(seed); }

@@ -14,6 +14,8 @@ struct Found {
   bool exhaustive = false;          // Every cheaper choice was simulated, or is far too weak by the estimate.
   Moves moves;                      // With which it fails.
   std::vector<Verdict> sacrificed;  // What another choice misses, which has none of this one's shortfalls.
+  std::vector<Verdict> shortfalls;
+  bool lengthened = false;  // By one of the moves.
 };
 
 // The cheapest choice that meets the goal on every seed.
