@@ -16,9 +16,14 @@ constexpr Duration most_retransmission_timeout = 120s;
 constexpr int most_retransmissions = 15;
 constexpr int most_retransmissions_when_closed = 8;
 
-// The kernel's timer wheel is the coarser the longer the wait. This is one with 250 ticks a second.
+constexpr Duration kernel_tick = 4ms;
+
+// An acknowledgement rides on the answer, so the round trip that the kernel measures is longer by up to this.
+constexpr Duration most_wait_for_an_answer = 2500us;
+
+// The kernel's timer wheel is the coarser the longer the wait.
 Instant on_timer_wheel(Instant now, Duration wait) {
-  Duration step = 4ms;
+  Duration step = kernel_tick;
   while (wait >= 63 * step) step *= 8;
   return now + wait + step - (now + wait).time_since_epoch() % step;
 }
@@ -189,10 +194,15 @@ void Stream::deliver() {
 // Nothing tells the sender when a silent route is back: it finds out at its next retransmission.
 void Stream::stall() {
   if (retransmit_timer_.armed()) return;
+  if (retransmissions_ == 0) {
+    // Doubling makes a second of these few milliseconds.
+    const Duration exact =
+        least_retransmission_timeout + route_.rtt() + random_.between(Duration{}, most_wait_for_an_answer);
+    first_timeout_ = (exact / kernel_tick + 1) * kernel_tick;
+  }
   // A probe for a lost tail goes first, and only then does the timeout start to double.
-  const auto timeout = retransmissions_ == 0
-                           ? least_retransmission_timeout + 2 * route_.rtt()
-                           : (least_retransmission_timeout + route_.rtt()) * (1 << (retransmissions_ - 1));
+  const auto timeout = retransmissions_ == 0 ? least_retransmission_timeout + 2 * route_.rtt()
+                                             : first_timeout_ * (1 << (retransmissions_ - 1));
   retransmit_timer_.set(on_timer_wheel(now(), std::min(timeout, most_retransmission_timeout)));
 }
 

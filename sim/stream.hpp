@@ -77,6 +77,7 @@ class Stream {
   double congestion_window_;
   Instant recovering_until_;
   int retransmissions_ = 0;
+  Duration first_timeout_{};
 
   bool reading_ = true;
   bool carrying_ = false;

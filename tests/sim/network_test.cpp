@@ -157,12 +157,13 @@ TEST_F(Connections, LearnNothingOfAPeerThatFellSilent) {
   EXPECT_EQ(client.closed_at, -1);
 }
 
-// After a probe, the timeout starts at 200 ms and a round trip, and doubles. Each is rounded up, by an eighth at most.
+// After a probe, the timeout starts at 200 ms and a round trip, in whole ticks, and doubles. Each is rounded up, by an
+// eighth at most.
 TEST_F(Connections, ResumeAtTheFirstRetransmissionAfterACut) {
   cut(1s, 8s);
   send_at(2s);
   loop.run();
-  const double waits = 0.4 + 0.3 + 0.6 + 1.2 + 2.4 + 4.8;
+  const double waits = 0.4 + 0.304 * (1 + 2 + 4 + 8 + 16);
   EXPECT_THAT(server.arrivals, ElementsAre(DoubleNear(2 + waits * 17 / 16 + 0.05, waits / 16)));
 }
 
