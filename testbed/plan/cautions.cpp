@@ -82,7 +82,8 @@ void add_cautions(Plan& plan, const Scenario& planned, const Scenario& before, c
 
 std::string circumstances_of(const Failure& failure) {
   return fmt::format("if {}: try --set {}",
-                     failure.lengthened ? "the loads go on while it recovers" : "another worker is struck",
+                     failure.lengthened ? "the loads go on while it recovers"
+                                        : "a fault strikes another worker, or one that holds a task",
                      join(failure.moves, " --set "));
 }
 

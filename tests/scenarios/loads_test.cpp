@@ -69,10 +69,11 @@ TEST(Link, CarriesItsDegradedBandwidth) {
   EXPECT_EQ(number(result, "dr.delivered"), 6000);
 }
 
-// Retransmissions come 0.27, 0.81, 1.89, 4.05, 8.37 and 17 s after the cut.
+// A probe and six timeouts from 272 or 276 ms make 17.5 to 17.7 s, where five make 8.9 s. The kernel's timers add up
+// to 0.9 s, and the fetch that follows about as much.
 TEST(Link, ResumesOnlyAtTheNextRetransmissionAfterACut) {
   const Result result = mirror({fault("link_cut", "wan", 10, 20)});
-  EXPECT_THAT(number(result, "dr.rpo_max"), between(17, 19));
+  EXPECT_THAT(number(result, "dr.rpo_max"), between(17.5, 19.5));
   EXPECT_EQ(number(result, "dr.duplicated"), 0);
 }
 
