@@ -182,10 +182,10 @@ TEST(Turns, AreNotTakenBelowAThousandPartitions) {
 
 // While the mirror is away the source's log is coarsened many times, across changes of rate.
 TEST(Coarsening, LeavesCountsAndAgesAsTheyAre) {
+  const std::string steps =
+      "[{at: 30 s, rate: 0 records/s}, {at: 100 s, rate: 1000 records/s}, {at: 110 s, rate: 10 records/s}]";
   const Result result = mirror({"duration=200s", "wan.rtt=1ms", fault("worker_stop", "dr/1", 20, 220),
-                                "backup.config.group.initial.rebalance.delay.ms=0",
-                                "traffic.steps=[{at: 30 s, rate: 0 records/s}, {at: 100 s, rate: 1000 records/s}, {at: "
-                                "110 s, rate: 10 records/s}]"});
+                                "backup.config.group.initial.rebalance.delay.ms=0", "traffic.steps=" + steps});
   EXPECT_EQ(number(result, "dr.delivered"), 3000 + 10'000 + 900);
   EXPECT_THAT(number(result, "dr.latency_max"), between(200, 203.5));
   // The median record was written at 103.95 s.
