@@ -39,6 +39,8 @@ struct Costs {
   // From the launch of a process until it serves.
   Duration broker_start{};
   Duration worker_start{};
+  // For a broker to become the leader of one partition, which includes writing its new epoch to disk.
+  Duration takeover{};
 };
 
 enum class CostOwner { worker, broker };

@@ -55,6 +55,7 @@ struct Topic {
   settings::TopicConfig config;
   bool internal = false;      // A pipeline's own bookkeeping, left out of the cluster's metrics.
   settings::Entries entries;  // Its own config as written, for a real broker.
+  bool stand_in = false;      // For internal topics that the simulation never writes, and a real worker creates.
 };
 
 struct Cluster {

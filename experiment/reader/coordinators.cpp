@@ -42,6 +42,18 @@ int last_spared_broker(const Scenario& scenario, int cluster) {
   return last;
 }
 
+// Nothing is written to them, but they take their turns when a broker's leaders move.
+void add_idle_topics(Reading& reading, int cluster, int mirrors, int replicas, const Location& where) {
+  constexpr int partitions_a_mirror =
+      8;  // By default five for status, and one each for configs, heartbeats and checkpoints.
+  Topic topic{.name = "__mirror_maker_topics",
+              .config = reading.scenario.clusters[cluster].config.topic_defaults,
+              .internal = true,
+              .stand_in = true};
+  const int index = add_topic(reading, cluster, std::move(topic), {.where = where});
+  grow_topic(reading, cluster, index, mirrors * partitions_a_mirror, replicas);
+}
+
 void place_coordinator(Reading& reading, int index, const Node& node) {
   const Cluster& cluster = reading.scenario.clusters[index];
   const Node* stated = node.find("coordinator");
@@ -56,10 +68,10 @@ void place_coordinator(Reading& reading, int index, const Node& node) {
   for (const MirrorSpec* mirror : groups) check_session(*mirror, cluster);
   Topic topic{.name = std::string(groups_topic_name), .config = cluster.config.topic_defaults, .internal = true};
   auto& holders = topic.assignment.emplace_back();
-  for (int replica = 0; replica < std::min({cluster.config.groups_replicas, cluster.brokers, limits::replicas});
-       ++replica)
-    holders.push_back((leader + replica) % cluster.brokers);
+  const int replicas = std::min({cluster.config.groups_replicas, cluster.brokers, limits::replicas});
+  for (int replica = 0; replica < replicas; ++replica) holders.push_back((leader + replica) % cluster.brokers);
   add_topic(reading, index, std::move(topic), {.where = node.where});
+  add_idle_topics(reading, index, static_cast<int>(groups.size()), replicas, node.where);
 }
 
 }  // namespace

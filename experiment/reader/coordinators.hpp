@@ -4,7 +4,8 @@
 
 namespace mirrorlab::reader {
 
-// Gives each target of a MirrorMaker 2 its topic for groups. The faults must have been read.
+// Gives each target of a MirrorMaker 2 its topic for groups, and the workers' idle topics. The faults must have been
+// read.
 void place_coordinators(Reading& reading);
 
 }  // namespace mirrorlab::reader

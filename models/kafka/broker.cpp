@@ -15,16 +15,6 @@ namespace {
 
 constexpr Duration registration_retry = 200ms;
 
-// What the two steps of a change of roles take, in units of metadata_delay. docs/fidelity.md has the measurement,
-// which does not go beyond a few partitions.
-constexpr double most_partitions_timed = 8;
-constexpr double weight_of_isr_change = 0.2;  // Beside a new epoch, which is written to disk.
-double share_of_step(bool as_leader, double partitions, Random& random) {
-  const double luck = random.uniform();
-  const double each = as_leader ? 0.05 + 0.55 * luck : 0.5 * luck * luck * luck;  // Following is seldom slow.
-  return each * std::min(partitions, most_partitions_timed);
-}
-
 int fetcher_number(const Partition& partition, int fetchers) {
   const auto hash = static_cast<std::int32_t>(31 * java_hash(partition.topic->name) + partition.number);
   return hash == INT32_MIN ? 0 : std::abs(hash) % fetchers;
@@ -204,33 +194,40 @@ Broker::States Broker::learn_decisions(std::size_t up_to) {
   return latest;
 }
 
-// In Kafka's order: stop fetching what it is to lead, take that over, and only then follow other new leaders. So a
-// broker with fewer partitions to lead is ahead of one with more, and an old leader takes writes that the new one never
-// gets.
+Chore Broker::chore_for(const Replica& replica, const PartitionState& state) const {
+  if (state.leadership.leader != index_) return process_->shutting_down ? Chore::retire : Chore::follow;
+  return state.leadership.epoch != replica.state().leadership.epoch ? Chore::take_over : Chore::keep_leading;
+}
+
+// In Kafka's order: stop fetching all that it is to lead, change each partition's role in turn, and only then fetch
+// from new leaders. So a broker with fewer partitions to lead is ahead of one with more, and an old leader takes writes
+// that the new one never gets.
 void Broker::change_roles(const States& states, bool at_once) {
-  const Duration unit = cluster_.spec().costs.metadata_delay;
-  const auto has_new_leader = [this](const States::value_type& told) {
-    return told.second.leadership.epoch != replica_of(told.first)->state().leadership.epoch;
-  };
-  const bool takes_time = !at_once && std::ranges::any_of(states, has_new_leader);
-  for (const bool as_leader : {true, false}) {
-    States step;
-    double partitions = 0;
-    for (const auto& [partition, state] : states) {
-      if ((state.leadership.leader == index_) != as_leader) continue;
-      step.emplace(partition, state);
-      const bool moves = has_new_leader({partition, state});
-      partitions += moves || !as_leader ? 1 : weight_of_isr_change;
-      if (as_leader && moves) stop_fetching(*replica_of(partition));
-    }
-    const Duration work = takes_time ? scaled(unit, share_of_step(as_leader, partitions, random_)) : 0s;
-    process_->changes_roles_until = std::max(process_->changes_roles_until, now()) + work;
-    const auto apply = [this, step = std::move(step)] {
-      for (const auto& [partition, state] : step) {
-        if (state.version >= replica_of(partition)->state().version) assume(*replica_of(partition), state);
-      }
+  std::vector<Turn> turns;
+  bool leaders_move = false;
+  for (const auto& [partition, state] : states) {
+    Replica& replica = *replica_of(partition);
+    leaders_move = leaders_move || state.leadership.epoch != replica.state().leadership.epoch;
+    turns.push_back({partition, chore_for(replica, state)});
+    if (turns.back().chore == Chore::take_over) stop_fetching(replica);
+  }
+  schedule_turns(turns, leaders_move && !at_once ? cluster_.spec().costs.takeover : Duration{}, random_);
+
+  Instant& when = process_->changes_roles_until = std::max(process_->changes_roles_until, now());
+  const auto plan = [&](int partition, bool only_resigns) {
+    const auto apply = [this, &replica = *replica_of(partition), state = states.at(partition), only_resigns] {
+      if (state.version < replica.state().version) return;
+      only_resigns ? replica.resign() : assume(replica, state);
     };
-    at_once ? apply() : process_->agenda.at(process_->changes_roles_until, apply);
+    at_once ? apply() : process_->agenda.at(when, apply);
+  };
+  // A request that comes during a partition's turn waits for its lock, so it finds the new role.
+  for (const Turn& turn : turns) {
+    if (turn.as_leader() || replica_of(turn.partition)->leads()) plan(turn.partition, !turn.as_leader());
+    when += turn.takes;
+  }
+  for (const Turn& turn : turns) {
+    if (!turn.as_leader()) plan(turn.partition, false);
   }
 }
 

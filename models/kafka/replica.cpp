@@ -64,6 +64,10 @@ void Replica::take_over() {
   broker_.cluster().commit(partition_, *log_, high_watermark_);
 }
 
+void Replica::resign() {
+  if (std::exchange(leads_, false)) turn_clients_away();
+}
+
 void Replica::forget() {
   state_ = {};
   leads_ = false;

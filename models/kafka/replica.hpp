@@ -35,6 +35,7 @@ class Replica {
   void prefetch_position() const;
 
   void learn(const PartitionState& state);
+  void resign();  // Ahead of learning who leads instead.
   void checkpoint() { checkpoint_ = high_watermark_; }
   // The process has ended: only the log and the checkpoint remain.
   void forget();

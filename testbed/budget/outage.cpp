@@ -173,6 +173,7 @@ class Script {
       fence_after(held + length_);
       // The outage ends when the new leader serves, so it is not to go on in that leader's takeover.
       set(path_to(target_.name, "costs.metadata_delay=0s"));
+      set(path_to(target_.name, "costs.takeover=0s"));
       return fault("broker_crash", leader, begins_, std::nullopt);
     }
     // No other replica can take over, and the broker cannot come back until its old session has run out.

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "experiment/kinds.hpp"
 #include "replicator/live/properties.hpp"
@@ -47,7 +48,10 @@ void warn_of_other_versions(const Fields& asked, const Fields& live, std::vector
 
 Scenario read_as_live(ScenarioSource source) {
   try {
-    return read_scenario(source);
+    Scenario scenario = read_scenario(source);
+    // They come last, so no other topic's index changes.
+    for (Cluster& cluster : scenario.clusters) std::erase_if(cluster.topics, std::mem_fn(&Topic::stand_in));
+    return scenario;
   } catch (const InputError& error) {
     const Diagnostic& why = error.diagnostic();
     throw InputError(why.where, "with the versions that the lab runs, " + why.cause,
