@@ -194,24 +194,24 @@ Broker::States Broker::learn_decisions(std::size_t up_to) {
   return latest;
 }
 
-Chore Broker::chore_for(const Replica& replica, const PartitionState& state) const {
-  if (state.leadership.leader != index_) return process_->shutting_down ? Chore::retire : Chore::follow;
-  return state.leadership.epoch != replica.state().leadership.epoch ? Chore::take_over : Chore::keep_leading;
+Duty Broker::duty_for(const Replica& replica, const PartitionState& state) const {
+  if (state.leadership.leader != index_) return process_->shutting_down ? Duty::retire : Duty::follow;
+  return state.leadership.epoch != replica.state().leadership.epoch ? Duty::take_over : Duty::keep_leading;
 }
 
 // In Kafka's order: stop fetching all that it is to lead, change each partition's role in turn, and only then fetch
 // from new leaders. So a broker with fewer partitions to lead is ahead of one with more, and an old leader takes writes
 // that the new one never gets.
 void Broker::change_roles(const States& states, bool at_once) {
-  std::vector<Turn> turns;
+  std::vector<RoleChange> changes;
   bool leaders_move = false;
   for (const auto& [partition, state] : states) {
     Replica& replica = *replica_of(partition);
     leaders_move = leaders_move || state.leadership.epoch != replica.state().leadership.epoch;
-    turns.push_back({partition, chore_for(replica, state)});
-    if (turns.back().chore == Chore::take_over) stop_fetching(replica);
+    changes.push_back({partition, duty_for(replica, state)});
+    if (changes.back().duty == Duty::take_over) stop_fetching(replica);
   }
-  schedule_turns(turns, leaders_move && !at_once ? cluster_.spec().costs.takeover : Duration{}, random_);
+  schedule(changes, leaders_move && !at_once ? cluster_.spec().costs.takeover : Duration{}, random_);
 
   Instant& when = process_->changes_roles_until = std::max(process_->changes_roles_until, now());
   const auto plan = [&](int partition, bool only_resigns) {
@@ -222,12 +222,12 @@ void Broker::change_roles(const States& states, bool at_once) {
     at_once ? apply() : process_->agenda.at(when, apply);
   };
   // A request that comes during a partition's turn waits for its lock, so it finds the new role.
-  for (const Turn& turn : turns) {
-    if (turn.as_leader() || replica_of(turn.partition)->leads()) plan(turn.partition, !turn.as_leader());
-    when += turn.takes;
+  for (const RoleChange& change : changes) {
+    if (change.as_leader() || replica_of(change.partition)->leads()) plan(change.partition, !change.as_leader());
+    when += change.takes;
   }
-  for (const Turn& turn : turns) {
-    if (!turn.as_leader()) plan(turn.partition, false);
+  for (const RoleChange& change : changes) {
+    if (!change.as_leader()) plan(change.partition, false);
   }
 }
 

@@ -75,7 +75,7 @@ class Broker {
   void heartbeat();
   void exit(bool cleanly);
   States learn_decisions(std::size_t up_to);
-  [[nodiscard]] Chore chore_for(const Replica& replica, const PartitionState& state) const;
+  [[nodiscard]] Duty duty_for(const Replica& replica, const PartitionState& state) const;
   void change_roles(const States& states, bool at_once);
   Fetcher* fetcher_of(const Replica& replica);
   void stop_fetching(Replica& replica);

@@ -6,14 +6,16 @@
 namespace mirrorlab::kafka {
 namespace {
 
-// In takeovers. docs/fidelity.md has the measurement, which does not go beyond a few partitions.
-constexpr double most_work_timed = 10;
-double mean_work(Chore chore) {
-  switch (chore) {
-    case Chore::take_over: return 1;
-    case Chore::keep_leading: return 0.2;
-    case Chore::follow: return 0.1;
-    case Chore::retire: return 0.4;
+// Work is counted in takeovers. Past this much, its time grows with its square root. docs/fidelity.md has the
+// measurement.
+constexpr double most_at_full_cost = 10;
+
+double mean_work(Duty duty) {
+  switch (duty) {
+    case Duty::take_over: return 1;
+    case Duty::keep_leading: return 0.2;
+    case Duty::follow: return 0.1;
+    case Duty::retire: return 0.4;
   }
   return 0;
 }
@@ -26,15 +28,15 @@ double luck(Random& random) {
 
 }  // namespace
 
-void schedule_turns(std::vector<Turn>& turns, Duration takeover, Random& random) {
+void schedule(std::vector<RoleChange>& changes, Duration takeover, Random& random) {
   // Kafka goes through a hash map.
-  for (int left = static_cast<int>(turns.size()); left > 1; --left)
-    std::swap(turns[left - 1], turns[random.below(left)]);
-  std::ranges::stable_partition(turns, &Turn::as_leader);
+  for (int left = static_cast<int>(changes.size()); left > 1; --left)
+    std::swap(changes[left - 1], changes[random.below(left)]);
+  std::ranges::stable_partition(changes, &RoleChange::as_leader);
   double work = 0;
-  for (const Turn& turn : turns) work += mean_work(turn.chore);
-  const double share = most_work_timed / std::max(work, most_work_timed);
-  for (Turn& turn : turns) turn.takes = scaled(takeover, share * mean_work(turn.chore) * luck(random));
+  for (const RoleChange& change : changes) work += mean_work(change.duty);
+  const double share = std::sqrt(most_at_full_cost / std::max(work, most_at_full_cost));
+  for (RoleChange& change : changes) change.takes = scaled(takeover, share * mean_work(change.duty) * luck(random));
 }
 
 }  // namespace mirrorlab::kafka

@@ -128,8 +128,8 @@ TEST(Mirrors, CreateTheirTopicsAfterTheUsers) {
   const auto scenario =
       with({"backup.topics.local.partitions=1", "primary.topics.orders.config.max.message.bytes=5000"});
   const auto& backup = scenario.clusters[1];
-  EXPECT_THAT(topic_names(backup),
-              ElementsAre("local", "primary.orders", "mm2-offsets.primary.internal", "__consumer_offsets"));
+  EXPECT_THAT(topic_names(backup), ElementsAre("local", "primary.orders", "mm2-offsets.primary.internal",
+                                               "__consumer_offsets", "__mirror_maker_topics"));
   EXPECT_EQ(backup.topics[1].assignment, (Assignment{{1, 2}, {2, 0}, {0, 1}, {1, 2}}));
   EXPECT_EQ(backup.topics[1].config.max_message_bytes, 5000);
   const auto& offsets = backup.topics.at(mirror_of(scenario).offsets_topic);
@@ -154,15 +154,15 @@ TEST(Mirrors, ChainInAnyOrder) {
   const auto text = edited("  dr:", "  onward: {kind: mirror, from: backup, to: third, site: west}\n  dr:");
   const auto scenario =
       read_text(text, {"clusters.third={site: west, brokers: 3}", "backup.topics[primary.orders]={}"});
-  EXPECT_THAT(topic_names(scenario.clusters[2]),
-              ElementsAre("backup.primary.orders", "mm2-offsets.backup.internal", "__consumer_offsets"));
+  EXPECT_THAT(topic_names(scenario.clusters[2]), ElementsAre("backup.primary.orders", "mm2-offsets.backup.internal",
+                                                             "__consumer_offsets", "__mirror_maker_topics"));
   EXPECT_EQ(scenario.clusters[2].topics[0].assignment.size(), 4);
 }
 
 TEST(Mirrors, RunBothWaysUnlessRecordsWouldCircle) {
   Strings both{"pipelines.back={kind: mirror, from: backup, to: primary, site: east}", "backup.topics.local={}"};
-  EXPECT_THAT(topic_names(with(both).clusters[0]),
-              ElementsAre("orders", "backup.local", "mm2-offsets.backup.internal", "__consumer_offsets"));
+  EXPECT_THAT(topic_names(with(both).clusters[0]), ElementsAre("orders", "backup.local", "mm2-offsets.backup.internal",
+                                                               "__consumer_offsets", "__mirror_maker_topics"));
 
   auto identity = both;
   for (const std::string name : {"dr", "back"}) {

@@ -257,6 +257,23 @@ TEST(Followers, BackOffAgainAfterATruncationFrom40) {
   EXPECT_THAT(longest_stall("4.0"), between(2, 2.6));
 }
 
+// Broker 2 takes over all that broker 1 led, so the more there is, the likelier broker 3 is to be ahead of it.
+TEST(Followers, BackOffMoreOftenAfterAStopThatMovesManyLeaders) {
+  const auto stalls_in_twenty = [](const Overrides& more) {
+    int stalls = 0;
+    for (int attempt = 1; attempt <= 20; ++attempt) {
+      const Overrides stop{seed(attempt), "duration=5s", "costs.metadata_delay=0s",
+                           fault("broker_stop", "store/1", 2, 5)};
+      stalls += number(writer(stop + more), "app.latency_max") > 0.9 ? 1 : 0;
+    }
+    return stalls;
+  };
+  const Overrides idle_topic{"store.topics.idle={partitions: 30, replication_factor: 3}"};
+  EXPECT_EQ(stalls_in_twenty({}), 0);
+  EXPECT_GE(stalls_in_twenty(idle_topic), 8);
+  EXPECT_EQ(stalls_in_twenty(idle_topic + Overrides{"costs.takeover=0s"}), 0);
+}
+
 // It starts connecting at about 7 s. Left alone, the kernel tries again 1, 3, 7 and 15 s into each attempt.
 TEST(Followers, ReconnectSoonerWithAShortSocketTimeout) {
   const Overrides cut_off =

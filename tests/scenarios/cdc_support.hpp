@@ -59,7 +59,8 @@ inline Overrides stale_leader(double lasts) {
 // With no delay, the leader knows as soon as the follower has stopped, and so refuses every write from then on.
 inline Overrides too_few_replicas(double lasts) {
   return fault(fmt::format("kind: broker_stop, where: kafka/2, for: {:.3f} s", lasts), lasts) +
-         Overrides{"kafka.config.min.insync.replicas=3", "kafka.costs={metadata_delay: 0 s, takeover: 0 s, broker_start: 0 s}"};
+         Overrides{"kafka.config.min.insync.replicas=3",
+                   "kafka.costs={metadata_delay: 0 s, takeover: 0 s, broker_start: 0 s}"};
 }
 
 // With such frequent heartbeats, the controller names a new leader close to `after` seconds into the fault.

@@ -24,7 +24,8 @@ Overrides fault_of(const measured::Row& row, double lasts) {
   if (row.fault == "silent_to_produce")
     return fault(fmt::format("kind: follower_stall, where: kafka/2, for: {} s", lasts), lasts);
   // The stand-in's new leader was ready as soon as it was named. A real one is not, and may cost another retry.
-  return leader_replaced("broker_crash", lasts, start_of(row)) + Overrides{"kafka.costs={metadata_delay: 0 s, takeover: 0 s}"};
+  return leader_replaced("broker_crash", lasts, start_of(row)) +
+         Overrides{"kafka.costs={metadata_delay: 0 s, takeover: 0 s}"};
 }
 
 // The default costs are those of real brokers and of a mirror. These, for a stand-in and a bare producer, are assumed.

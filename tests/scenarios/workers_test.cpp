@@ -87,10 +87,10 @@ TEST(Seeds, FindTheRareDuplicateAcrossALink) {
   for (const auto& [kind, broker] : {std::pair{"broker_crash", "backup/1"}, std::pair{"broker_stop", "backup/2"}}) {
     int with_duplicates = 0;
     for (int seed = 1; seed <= 40; ++seed) {
-      const Result result =
-          mirror({"dr.site=east", "wan.rtt=30ms", "duration=3s", "costs={broker_request: 6 ms, metadata_delay: 0 s, takeover: 0 s}",
-                  "dr.connector.replication.factor=2", "backup.config.min.insync.replicas=2", fault(kind, broker, 2, 3),
-                  fmt::format("seed={}", seed)});
+      const Result result = mirror({"dr.site=east", "wan.rtt=30ms", "duration=3s",
+                                    "costs={broker_request: 6 ms, metadata_delay: 0 s, takeover: 0 s}",
+                                    "dr.connector.replication.factor=2", "backup.config.min.insync.replicas=2",
+                                    fault(kind, broker, 2, 3), fmt::format("seed={}", seed)});
       with_duplicates += number(result, "dr.duplicated") > 0 ? 1 : 0;
     }
     EXPECT_THAT(with_duplicates, between(1, 25)) << kind;
