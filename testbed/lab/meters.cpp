@@ -6,14 +6,19 @@
 
 namespace mirrorlab::lab {
 
-Meters::Meters(std::vector<Member*> members) : members_(std::move(members)), ticks_(machine_ticks()) {
+Meters::Meters(std::vector<Member*> members, std::string stat_file)
+    : members_(std::move(members)),
+      stat_file_(std::move(stat_file)),
+      ticks_at_start_(machine_ticks()),
+      ticks_(ticks_at_start_) {
   for (Member* member : members_) cpu_at_start_.push_back(member->usage().cpu);
 }
 
-Meters::Ticks Meters::machine_ticks() {
+Meters::Ticks Meters::machine_ticks() const {
   constexpr int columns = 8;
   constexpr int idle_column = 3;  // The next one is waiting for a disk.
-  std::ifstream stat("/proc/stat");
+  constexpr int stolen_column = 7;
+  std::ifstream stat(stat_file_);
   std::string name;
   stat >> name;
   Ticks ticks;
@@ -21,6 +26,7 @@ Meters::Ticks Meters::machine_ticks() {
   for (int column = 0; column < columns && stat >> count; ++column) {
     ticks.all += count;
     if (column == idle_column || column == idle_column + 1) ticks.idle += count;
+    if (column == stolen_column) ticks.stolen = count;
   }
   return ticks;
 }
@@ -41,6 +47,13 @@ void Meters::add_to(Result& result) {
                           {"resident_peak", usage.resident_peak}});
   }
   result.tables.push_back(std::move(table));
+  const Count all = ticks_.all - ticks_at_start_.all;
+  if (const Count stolen = ticks_.stolen - ticks_at_start_.stolen; 20 * stolen > all) {
+    result.warnings.push_back(
+        fmt::format("this virtual machine's host withheld {}% of its cores' time, so rates and times may show that and "
+                    "not Kafka's limits",
+                    100 * stolen / all));
+  }
   if (4 * busy_seconds_ <= seconds_) return;
   result.warnings.push_back(
       fmt::format("this machine's cores were over 95% busy in {} of {} seconds, so rates and times may show its limits "

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "testbed/lab/member.hpp"
@@ -9,7 +10,7 @@ namespace mirrorlab::lab {
 // What the lab's processes and the whole machine spend while the clock runs.
 class Meters {
  public:
-  explicit Meters(std::vector<Member*> members);
+  explicit Meters(std::vector<Member*> members, std::string stat_file = "/proc/stat");
 
   void poll(Instant now);
 
@@ -20,11 +21,14 @@ class Meters {
   struct Ticks {
     Count all = 0;
     Count idle = 0;
+    Count stolen = 0;  // By the host of a virtual machine.
   };
-  static Ticks machine_ticks();
+  [[nodiscard]] Ticks machine_ticks() const;
 
   std::vector<Member*> members_;
   std::vector<Duration> cpu_at_start_;
+  std::string stat_file_;
+  Ticks ticks_at_start_;
   Ticks ticks_;
   Count seconds_ = 0;
   Count busy_seconds_ = 0;
