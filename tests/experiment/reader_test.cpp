@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "experiment/groups_topic.hpp"
 #include "tests/experiment/support.hpp"
 
 namespace mirrorlab {
@@ -114,7 +115,9 @@ TEST(Topics, ArePlacedInTurn) {
 }
 
 TEST(Mirrors, HaveTheirCoordinatorOnTheLastBrokerThatNoFaultNames) {
-  const auto holders = [](const Scenario& scenario) { return scenario.clusters[1].topics.back().assignment; };
+  const auto holders = [](const Scenario& scenario) {
+    return std::ranges::find_if(scenario.clusters[1].topics, is_groups_topic)->assignment;
+  };
   const std::string crash = "faults.crash={kind: broker_crash, where: backup/3, at: 1 s}";
   EXPECT_EQ(holders(with({})), (Assignment{{2, 0, 1}}));
   EXPECT_EQ(holders(with({crash})), (Assignment{{1, 2, 0}}));

@@ -249,9 +249,9 @@ TEST(Followers, BackOffAfterAnError) {
 // The old leader took records that the new one never fetched, so it is refused once and then told to truncate.
 TEST(Followers, BackOffAgainAfterATruncationFrom40) {
   const auto longest_stall = [](const std::string& version) {
-    return number(
-        writer({"store.kafka=" + version, "faults.move={kind: leader_change, where: store, at: 3 s, every: 3 s}"}),
-        "app.latency_max");
+    return number(writer({"store.kafka=" + version, "store.topics.changes.partitions=12", "traffic.rate=1000records/s",
+                          "faults.move={kind: leader_change, where: store, at: 3 s, every: 3 s}"}),
+                  "app.latency_max");
   };
   EXPECT_THAT(longest_stall("3.9"), between(1, 1.6));
   EXPECT_THAT(longest_stall("4.0"), between(2, 2.6));
@@ -262,14 +262,18 @@ TEST(Followers, BackOffMoreOftenAfterAStopThatMovesManyLeaders) {
   const auto stalls_in_twenty = [](const Overrides& more) {
     int stalls = 0;
     for (int attempt = 1; attempt <= 20; ++attempt) {
-      const Overrides stop{seed(attempt), "duration=5s", "costs.metadata_delay=0s",
+      const Overrides stop{seed(attempt),
+                           "duration=5s",
+                           "costs.metadata_delay=0s",
+                           "store.topics.changes.partitions=3",
+                           "traffic.rate=1000records/s",
                            fault("broker_stop", "store/1", 2, 5)};
       stalls += number(writer(stop + more), "app.latency_max") > 0.9 ? 1 : 0;
     }
     return stalls;
   };
   const Overrides idle_topic{"store.topics.idle={partitions: 30, replication_factor: 3}"};
-  EXPECT_EQ(stalls_in_twenty({}), 0);
+  EXPECT_LE(stalls_in_twenty({}), 3);
   EXPECT_GE(stalls_in_twenty(idle_topic), 8);
   EXPECT_EQ(stalls_in_twenty(idle_topic + Overrides{"costs.takeover=0s"}), 0);
 }

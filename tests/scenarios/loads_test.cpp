@@ -159,9 +159,10 @@ TEST(Turns, HardlyMoveDuplicates) {
   EXPECT_GT(number(result, "dr.duplicated"), 50'000);
 }
 
+// With no time for takeovers, whose race would part the two runs by chance.
 TEST(Turns, HardlyMoveLoss) {
   const Result result =
-      compare_turns({"dr.producer.acks=1", "dr.connector.replication.factor=2",
+      compare_turns({"costs.takeover=0s", "dr.producer.acks=1", "dr.connector.replication.factor=2",
                      fault("follower_stall", "backup/2", 2, 4), fault("broker_stop", "backup/1", 3, 4)});
   EXPECT_GT(number(result, "dr.lost"), 20'000);
 }
