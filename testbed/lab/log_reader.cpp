@@ -5,11 +5,14 @@
 namespace mirrorlab::lab {
 namespace {
 
+// A broker that has stopped leading answers a fetch without an error, so only a refresh finds the new leader. The
+// partition then waits for the fetch that is parked there. Both delays would count as the pipeline's.
 const Properties reader_properties{{"auto.offset.reset", "earliest"},
                                    {"enable.auto.commit", "false"},
                                    {"enable.auto.offset.store", "false"},
                                    {"enable.partition.eof", "true"},
-                                   {"fetch.wait.max.ms", "200"},
+                                   {"topic.metadata.refresh.interval.ms", "25"},
+                                   {"fetch.wait.max.ms", "25"},
                                    {"fetch.error.backoff.ms", "20"},
                                    {"queued.min.messages", "1000000"},
                                    {"queued.max.messages.kbytes", "524288"},
