@@ -13,7 +13,14 @@
 namespace mirrorlab::kafka {
 namespace {
 
-constexpr Duration registration_retry = 200ms;
+constexpr double start_before_registering = 2.0 / 3;
+
+Duration registration_backoff(const settings::BrokerConfig& config, int failures) {
+  if (config.zookeeper) return 200ms;
+  if (config.version >= Version{4, 1}) return std::max<Duration>(config.heartbeat_interval, 1ms);
+  const Duration most = config.version >= Version{4, 0} ? config.session_timeout / 2 : config.session_timeout;
+  return std::max<Duration>(100ms, std::min<Duration>(most, 100ms * (1 << std::min(failures, 20))));
+}
 
 int fetcher_number(const Partition& partition, int fetchers) {
   const auto hash = static_cast<std::int32_t>(31 * java_hash(partition.topic->name) + partition.number);
@@ -67,18 +74,24 @@ void Broker::boot() {
   start();
 }
 
-// A broker registers part of the way through its start. Only then does it read the metadata and load its logs.
 void Broker::launch() {
   registered_ = false;
-  start_timer_.set_after(cluster_.spec().costs.broker_start / 2);
+  failed_registrations_ = 0;
+  const Duration whole = cluster_.spec().costs.broker_start;
+  loaded_at_ = now() + whole;
+  start_timer_.set_after(scaled(whole, start_before_registering));
 }
 
 void Broker::try_to_start() {
   if (process_ || kept_down_ > 0) return;
   if (host_.isolation.active() || !(registered_ || cluster_.controller().register_broker(index_, stopped_cleanly_))) {
-    return start_timer_.set_after(registration_retry);
+    const Duration wait = registration_backoff(config_, failed_registrations_++);
+    // From 3.5 it reads the metadata and loads its logs while it waits.
+    if (config_.zookeeper || config_.version < Version{3, 5}) loaded_at_ += wait;
+    return start_timer_.set_after(wait);
   }
-  if (!std::exchange(registered_, true)) return start_timer_.set_after(cluster_.spec().costs.broker_start / 2);
+  registered_ = true;
+  if (now() < loaded_at_) return start_timer_.set(loaded_at_);
   start();
   cluster_.controller().heartbeat(index_);
 }
@@ -235,7 +248,11 @@ Fetcher* Broker::fetcher_of(const Replica& replica) {
   const int leader = replica.state().leadership.leader;
   if (leader == no_broker || leader == index_) return nullptr;
   const std::pair key{leader, fetcher_number(replica.partition(), config_.replica_fetchers)};
-  return &process_->fetchers.try_emplace(key, *this, leader).first->second;
+  if (const auto found = process_->fetchers.find(key); found != process_->fetchers.end()) return &found->second;
+  // The cluster is older than the run, so an idle follower begins somewhere in its wait.
+  const Duration wait = config_.replica_fetch_wait_max;
+  const Duration first_wait = now() == Instant{} ? random_.between(Duration{}, wait) : wait;
+  return &process_->fetchers.try_emplace(key, *this, leader, first_wait).first->second;
 }
 
 void Broker::stop_fetching(Replica& replica) {

@@ -96,6 +96,8 @@ class Broker {
   int stalls_ = 0;
   bool stopped_cleanly_ = false;
   bool registered_ = false;
+  int failed_registrations_ = 0;
+  Instant loaded_at_;
   std::shared_ptr<const Metadata> metadata_;
   std::size_t decisions_known_ = 0;
   Leftovers produce_leftovers_;

@@ -29,7 +29,7 @@ Controller::Controller(Cluster& cluster)
 
 void Controller::renew(int broker) {
   const auto& config = cluster_.spec().config;
-  Instant expires = cluster_.world().now() + config.session_timeout;
+  Instant expires = members_[broker].expires = cluster_.world().now() + config.session_timeout;
   if (config.version >= Version{4, 0}) {
     const auto period = config.session_timeout / lease_checks_a_timeout;
     expires += period - (expires.time_since_epoch() + lease_check_phase_) % period;
@@ -38,7 +38,11 @@ void Controller::renew(int broker) {
 }
 
 bool Controller::register_broker(int broker, bool stopped_cleanly) {
-  if (members_[broker].lease.armed()) return false;
+  if (members_[broker].lease.armed()) {
+    if (cluster_.world().now() < members_[broker].expires) return false;
+    members_[broker].lease.cancel();
+    fence(broker);
+  }
   members_[broker].leaving = false;
   if (stopped_cleanly) return true;
   for (Partition& partition : cluster_.partitions()) {

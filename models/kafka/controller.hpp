@@ -42,7 +42,8 @@ class Controller {
  private:
   struct Member {
     Member(sim::Loop& loop, sim::Callback expired) : lease(loop, std::move(expired)) {}
-    sim::Timer lease;
+    sim::Timer lease;  // Fires when the controller notices.
+    Instant expires;
     bool leaving = false;
   };
 

@@ -9,9 +9,10 @@
 
 namespace mirrorlab::kafka {
 
-Fetcher::Fetcher(Broker& broker, int leader)
+Fetcher::Fetcher(Broker& broker, int leader, Duration first_wait)
     : broker_(broker),
       leader_(leader),
+      next_wait_(first_wait),
       thread_(broker.host().cpu, [this] { go_on(); }),
       timer_(broker.host().gate, [this] {
         if (!thread_.busy()) go_on();
@@ -80,8 +81,9 @@ void Fetcher::fetch() {
     return timer_.set(deadline_);
   }
 
+  const Duration wait = std::exchange(next_wait_, config.replica_fetch_wait_max);
   FetchRequest request{.follower = broker_.index(),
-                       .max_wait = std::max<Duration>(config.replica_fetch_wait_max, 1ms),
+                       .max_wait = std::max<Duration>(wait, 1ms),
                        .min_bytes = std::max<Bytes>(config.replica_fetch_min_bytes, 1),
                        .max_bytes = config.replica_fetch_response_max_bytes,
                        .partition_max_bytes = config.replica_fetch_max_bytes,

@@ -13,7 +13,7 @@ class Replica;
 // One thread of a follower: a connection to one leader, with one fetch at a time.
 class Fetcher final : public sim::SocketHandler {
  public:
-  Fetcher(Broker& broker, int leader);
+  Fetcher(Broker& broker, int leader, Duration first_wait);
 
   void add(Replica& replica);
   void remove(Replica& replica);
@@ -43,6 +43,7 @@ class Fetcher final : public sim::SocketHandler {
 
   Broker& broker_;
   int leader_;
+  Duration next_wait_;
   std::vector<Followed> followed_;  // By partition.
   std::vector<int> to_list_;
   std::vector<int> to_forget_;

@@ -4,6 +4,7 @@
 namespace mirrorlab::runs {
 namespace {
 
+using testing::DoubleNear;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
@@ -56,10 +57,23 @@ TEST(Failover, EndsOnlyOnceTheBrokerHasStarted) {
               ElementsAre(18));
 }
 
+// The lease runs until 21 s, and the new process first asks at 14 s.
 TEST(Failover, WaitsOutTheLeaseEvenAfterAControlledShutdownFrom40) {
-  const Result result = writer({"store.kafka=4.0", fault("broker_stop", "store/1", 10, 13)});
-  EXPECT_THAT(times_of(result, "broker_unfenced"), ElementsAre(between(21.75, 23.15)));  // With half a start.
-  EXPECT_THAT(times_of(result, "broker_fenced"), IsEmpty());
+  for (const auto& [version, back] : {std::pair{"3.9", 14.5}, {"4.0", 24.8}, {"4.1", 22.0}}) {
+    const Result result = writer({fmt::format("store.kafka={}", version), fault("broker_stop", "store/1", 10, 13)});
+    EXPECT_THAT(times_of(result, "broker_unfenced"), ElementsAre(DoubleNear(back, 0.001))) << version;
+    EXPECT_THAT(times_of(result, "broker_fenced"), IsEmpty()) << version;
+  }
+}
+
+// The lease runs until just under 19 s, and the new process first asks at 12 s.
+TEST(Failover, EndsAtTheFirstRegistrationAfterTheLease) {
+  const Overrides crash{fault("broker_crash", "store/1", 10, 11), "store.config.broker.heartbeat.interval.ms=100"};
+  for (const auto& [version, back] : {std::pair{"3.4", 25.2}, {"3.9", 24.7}, {"4.0", 22.8}, {"4.1", 19.0}}) {
+    const Result result = writer(crash + Overrides{fmt::format("store.kafka={}", version)});
+    EXPECT_THAT(times_of(result, "broker_unfenced"), ElementsAre(DoubleNear(back, 0.001))) << version;
+    EXPECT_THAT(times_of(result, "leader_elected"), ElementsAre(between(18.9, std::min(back, 20.125)))) << version;
+  }
 }
 
 TEST(Failover, IsNotCausedByAShortPause) {
@@ -90,6 +104,19 @@ TEST(Failover, TakesThePropagationTimeOfALeaderChange) {
   const Result result = writer({"faults.move={kind: leader_change, where: store, at: 10 s, propagation: 5 s}"});
   EXPECT_EQ(number(result, "store.leader_changes"), 1);
   EXPECT_THAT(number(result, "app.latency_max"), between(5, 7.5));
+}
+
+// The moved partition has to wait for the fetch of the idle ones.
+TEST(Failover, FindsIdleFollowersAnywhereInTheirWait) {
+  std::vector<double> stalls;
+  for (int attempt = 1; attempt <= 8; ++attempt) {
+    const Result result = writer({seed(attempt), "duration=12s", "store.costs={metadata_delay: 0 s, takeover: 0 s}",
+                                  "store.topics.idle={partitions: 3, replication_factor: 3}",
+                                  "faults.move={kind: leader_change, where: store/changes, at: 10 s}"});
+    stalls.push_back(number(result, "app.latency_max"));
+  }
+  EXPECT_LT(std::ranges::min(stalls), 0.15);
+  EXPECT_THAT(std::ranges::max(stalls), between(0.35, 0.55));
 }
 
 TEST(Failover, KeepsTwoReplicasInSyncThroughARollingRestart) {
