@@ -132,7 +132,14 @@ void Channel::on_timer() {
   if (state_ == State::connecting) due = connect_deadline_;
   if (!requests_.empty()) due = std::ranges::min_element(requests_, {}, &Pending::deadline)->deadline;
   if (now < due) return timer_.set_by(due);
-  disconnect(Error::no_response);
+  if (requests_.empty() || now >= context_.sleeps_until) return disconnect(Error::no_response);
+  context_.overslept = true;
+  timer_.set_by(context_.sleeps_until);
+}
+
+void Channel::notice_timeout() {
+  if (std::ranges::any_of(requests_, [this](const Pending& request) { return request.deadline <= context_.now(); }))
+    disconnect(Error::no_response);
 }
 
 void Channel::disconnect(Error error) {

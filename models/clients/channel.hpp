@@ -33,6 +33,8 @@ struct ClientContext {
   Profile profile;
   Random random;
   Duration scan_phase{};
+  Instant sleeps_until{};  // Unless it is woken, it notices no request's timeout before then.
+  bool overslept = false;
 
   [[nodiscard]] Instant now() const { return place.host.now(); }
   // When this client notices that a deadline has passed.
@@ -62,6 +64,7 @@ class Channel final : public sim::SocketHandler {
 
   void send(kafka::Request request, Instant deadline, OnReply on_reply);
   void forget_backoff();
+  void notice_timeout();
 
   // What the oldest request waits for; `otherwise` if it is simply on its way.
   [[nodiscard]] Cause holdup(Cause otherwise) const;

@@ -56,6 +56,11 @@ void ClusterClient::send(int broker, kafka::Request request, OnReply on_reply, I
   channels_[broker].send(std::move(request), std::min(deadline, now() + timeout), std::move(on_reply));
 }
 
+void ClusterClient::note_awake() {
+  context_.sleeps_until = now() + context_.config.request_timeout;
+  if (std::exchange(context_.overslept, false)) std::ranges::for_each(channels_, &Channel::notice_timeout);
+}
+
 void ClusterClient::refresh_by(Instant instant) {
   refresh_wanted_ = std::min(refresh_wanted_, instant);
   refresh_timer_.set_by(std::max(refresh_wanted_, refresh_allowed_));

@@ -33,6 +33,9 @@ class ClusterClient {
   int any_ready();
   void send(int broker, kafka::Request request, OnReply on_reply, Instant deadline = never);
 
+  // For a thread that looks for timeouts only when it wakes, and then sleeps for up to request.timeout.ms.
+  void note_awake();
+
   void refresh_after_error();
   void refresh_for_missing_leader();
   void take_hint(int partition, kafka::Leadership hint);

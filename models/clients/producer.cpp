@@ -92,6 +92,7 @@ void Producer::work() {
     woken_while_busy_ = true;
     return;
   }
+  if (profile_.sleeps_past_timeouts) client_.note_awake();
   Round& round = round_;
   round = {std::move(round.brokers)};
   round.brokers.clear();

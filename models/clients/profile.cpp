@@ -23,6 +23,7 @@ void become_librdkafka(Profile& profile) {
   profile.on_sequence_gap = OnSequenceGap::fail_producer;
   profile.new_epoch_awaits_quiet = true;
   profile.pools_batches = false;
+  profile.sleeps_past_timeouts = false;
   profile.splits_large_batches = false;
   profile.one_batch_a_request = true;
   profile.builds_a_request_ahead = true;

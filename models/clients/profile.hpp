@@ -50,6 +50,7 @@ struct Profile {
   OnSequenceGap on_sequence_gap = OnSequenceGap::fail_batch;
   bool new_epoch_awaits_quiet = false;  // No partition sends until every request has returned.
   bool pools_batches = true;            // Memory is counted in whole batches, sized by their compressed estimate.
+  bool sleeps_past_timeouts = true;     // Nothing sets its alarm for a request's deadline.
   bool splits_large_batches = true;
   bool one_batch_a_request = false;
   bool builds_a_request_ahead = false;     // Beyond the in-flight limit, which is why one in flight keeps no order.

@@ -55,12 +55,11 @@ bool overfills_lone_producer(const Subject& subject, Count backlog) {
   });
 }
 
-// Whether records that come after the outage could still make the producer give up, by filling its buffer.
-bool can_overflow(const Subject& subject, Count backlog) {
-  const auto& producer = subject.producer();
-  if (producer.client.is_java()) return producer.max_block < forever && !overfills_lone_producer(subject, backlog);
+// Records that come after the outage can fill the producer's buffer. They also wake a Java one to its timeouts.
+bool needs_more_load(const Subject& subject, Count backlog, bool failed) {
+  if (subject.producer().client.is_java()) return !overfills_lone_producer(subject, backlog);
   const auto* cdc = std::get_if<CdcSpec>(&subject.pipeline().spec);
-  return cdc != nullptr && !cdc->wait_on_full_queue;
+  return !failed && cdc != nullptr && !cdc->wait_on_full_queue;
 }
 
 }  // namespace
@@ -72,9 +71,11 @@ Trial try_outage(Runner& runner, const Subject& subject, const Take& take, Durat
   };
   auto [metrics, begins] = run(shortest_tail);
   // A real load does not stop while the client is slow to recover.
-  const double drain_time = number_in(metrics.value("drain_time")).value_or(0);
-  if (!metrics.failure(begins) && drain_time > 0.1 && can_overflow(subject, metrics.count("lag_max"))) {
-    metrics = run(2 * shortest_tail + from_seconds(drain_time)).first;
+  const auto early = metrics.failure(begins);
+  const Duration unloaded =
+      early ? early->after - length - shortest_tail : from_seconds(number_in(metrics.value("drain_time")).value_or(0));
+  if (unloaded > 100ms && needs_more_load(subject, metrics.count("lag_max"), early.has_value())) {
+    metrics = run(2 * shortest_tail + unloaded).first;
   }
   const auto failure = metrics.failure(begins);
   return {failure, metrics.count("duplicated"), metrics.count("reordered"), metrics.count("lost"),

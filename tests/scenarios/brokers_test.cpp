@@ -92,6 +92,14 @@ TEST(Failover, ReachesAClientOfASilentLeaderOnlyAtItsRequestTimeout) {
   }
 }
 
+// The last record wakes the Java sender at 14 s, and it then sleeps for a whole request.timeout.ms.
+TEST(Failover, ReachesAJavaProducerLaterIfNothingWakesIt) {
+  const Overrides silent{fault("broker_freeze", "store/1", 10, 55), "duration=14s", "drain=60s",
+                         "app.producer.request.timeout.ms=20000"};
+  EXPECT_THAT(number(writer(silent), "app.latency_max"), between(23.9, 24.5));
+  EXPECT_THAT(number(writer(silent + Overrides{"duration=40s"}), "app.latency_max"), between(19.9, 20.5));
+}
+
 TEST(Failover, IsUndoneByThePreferredElection) {
   const Overrides crash{fault("broker_crash", "store/1", 10, 25),
                         "store.config.leader.imbalance.check.interval.seconds=40"};

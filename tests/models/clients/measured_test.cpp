@@ -42,7 +42,7 @@ Observed observe(const measured::Row& row, int run) {
   const double lasts = row.lasts.spread(run, row.runs);
   const double ends = fault_begins + lasts;
   rig.run_until(0.002);
-  rig.write_until(ends + 5, 0.005);
+  rig.write_until(ends + (row.fault == "silent" ? 22 : 5), 0.005);  // A sender without records would sleep on.
   rig.run_until(fault_begins);
   inflict(rig, row.fault, lasts);
   rig.run_until(ends + 25);
