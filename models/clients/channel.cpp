@@ -5,10 +5,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/format.hpp"
+#include "experiment/oversleeping.hpp"
 #include "models/clients/backoff.hpp"
 
 namespace mirrorlab::clients {
 namespace {
+
+constexpr Duration least_oversleep_told = 1s;
 
 std::string describe_loss(int node, bool connecting, bool timed_out) {
   if (timed_out) {
@@ -109,6 +113,7 @@ void Channel::complete_oldest(kafka::Response* response) {
 }
 
 void Channel::on_message(std::unique_ptr<sim::Message> message) {
+  if (slept_through_ != never) tell_of_oversleeping();
   complete_oldest(&kafka::response_in(*message));
   hooks_.changed();
 }
@@ -134,7 +139,17 @@ void Channel::on_timer() {
   if (now < due) return timer_.set_by(due);
   if (requests_.empty() || now >= context_.sleeps_until) return disconnect(Error::no_response);
   context_.overslept = true;
+  slept_through_ = due;
   timer_.set_by(context_.sleeps_until);
+}
+
+void Channel::tell_of_oversleeping() {
+  const Duration late = context_.now() - std::exchange(slept_through_, never);
+  if (late < least_oversleep_told) return;
+  context_.place.world.journal.sample(oversleeping_event, context_.place.owner, [&] {
+    return fmt::format("No record woke the producer, so it slept for {} past the timeout of a request to node {}",
+                       format_seconds(to_seconds(late)), broker_ + 1);
+  });
 }
 
 void Channel::notice_timeout() {
@@ -142,7 +157,15 @@ void Channel::notice_timeout() {
     disconnect(Error::no_response);
 }
 
+void Channel::hang_up_if_idle() {
+  if (!requests_.empty()) return;
+  state_ = State::closed;
+  last_dialled_ = Instant{-forever};
+  socket_.close();
+}
+
 void Channel::disconnect(Error error) {
+  if (slept_through_ != never) tell_of_oversleeping();
   const State was = std::exchange(state_, State::closed);
   const auto& config = context_.config;
   if (was != State::ready || !requests_.empty()) {

@@ -65,6 +65,7 @@ class Channel final : public sim::SocketHandler {
   void send(kafka::Request request, Instant deadline, OnReply on_reply);
   void forget_backoff();
   void notice_timeout();
+  void hang_up_if_idle();
 
   // What the oldest request waits for; `otherwise` if it is simply on its way.
   [[nodiscard]] Cause holdup(Cause otherwise) const;
@@ -85,6 +86,7 @@ class Channel final : public sim::SocketHandler {
   void write_what_fits();
   void complete_oldest(kafka::Response* response);
   void on_timer();
+  void tell_of_oversleeping();
   void disconnect(kafka::Error error);
   void pace_librdkafka();
 
@@ -99,6 +101,7 @@ class Channel final : public sim::SocketHandler {
   Instant dials_at_{-forever};
   Instant last_dialled_{-forever};
   Instant last_used_;
+  Instant slept_through_ = never;  // A request's deadline.
   Duration next_backoff_{};
   int failures_ = 0;
   int failed_connects_ = 0;

@@ -61,6 +61,8 @@ void ClusterClient::note_awake() {
   if (std::exchange(context_.overslept, false)) std::ranges::for_each(channels_, &Channel::notice_timeout);
 }
 
+void ClusterClient::hang_up_idle_channels() { std::ranges::for_each(channels_, &Channel::hang_up_if_idle); }
+
 void ClusterClient::refresh_by(Instant instant) {
   refresh_wanted_ = std::min(refresh_wanted_, instant);
   refresh_timer_.set_by(std::max(refresh_wanted_, refresh_allowed_));

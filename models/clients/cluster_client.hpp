@@ -36,6 +36,7 @@ class ClusterClient {
   // For a thread that looks for timeouts only when it wakes, and then sleeps for up to request.timeout.ms.
   void note_awake();
 
+  void hang_up_idle_channels();
   void refresh_after_error();
   void refresh_for_missing_leader();
   void take_hint(int partition, kafka::Leadership hint);

@@ -70,7 +70,8 @@ Count Producer::send(int destination, const kafka::Piece& piece) {
     // Each record waits its own max.block.ms, so with none they all fail at once.
     return refuse(config_.max_block > Duration{} ? piece.slice(0, 1) : piece, rules_.no_room(can_take));
   }
-  wake();
+  if (!can_take) wake();  // A wait for metadata wakes the network thread, and a wait for room does not.
+  wake_timer_.set_now();
   return 0;
 }
 
@@ -92,7 +93,7 @@ void Producer::work() {
     woken_while_busy_ = true;
     return;
   }
-  if (profile_.sleeps_past_timeouts) client_.note_awake();
+  if (profile_.sleeps_past_timeouts && client_.now() >= sleeps_until_) client_.note_awake();
   Round& round = round_;
   round = {std::move(round.brokers)};
   round.brokers.clear();
@@ -114,6 +115,7 @@ void Producer::work() {
   for (const int broker : round.brokers) {
     if (client_.ready(broker) && (producer_id_ || !config_.idempotent) && !awaiting_quiet_) drain(broker, round);
   }
+  sleeps_until_ = round.next_look;
   unblock(round);
   plan_next_look(round);
 }
@@ -126,6 +128,7 @@ void Producer::plan_next_look(Round& round) {
   } else if (!round.look_again && round.next_look > client_.now() && looks_owed_ > 0) {
     round.look_again = --looks_owed_ > 0;
   }
+  if (round.look_again) sleeps_until_ = {};
   if (work_owed_ > Duration{}) thread_.work(std::exchange(work_owed_, {}));
   if (round.look_again && thread_.busy()) {
     woken_while_busy_ = true;

@@ -63,7 +63,10 @@ class Producer {
   };
 
   Count refuse(const kafka::Piece& piece, const SendError& error);
-  void wake() { wake_timer_.set_now(); }
+  void wake() {
+    sleeps_until_ = {};
+    wake_timer_.set_now();
+  }
   void work();
   void plan_next_look(Round& round);
   void unblock(Round& round);
@@ -104,6 +107,7 @@ class Producer {
   bool awaiting_quiet_ = false;
   Count looks_owed_ = 0;
   bool woken_while_busy_ = false;
+  Instant sleeps_until_;  // The network thread's. A look before then is for the blocked caller alone.
   Duration work_owed_{};
   Round round_;
   sim::Thread thread_;

@@ -10,6 +10,7 @@
 #include "testbed/budget/trial.hpp"
 #include "testbed/check/battery/codes.hpp"
 #include "testbed/check/battery/harms.hpp"
+#include "testbed/run/awake.hpp"
 
 namespace mirrorlab::check {
 namespace {
@@ -25,7 +26,8 @@ void run_all(const Staging& staging, std::vector<Trial>& trials, const BatteryPr
     Trial& trial = trials[index];
     ScenarioSource source = staging.source;
     source.overrides.insert(source.overrides.end(), trial.overrides.begin(), trial.overrides.end());
-    trial.result = runner.run(source);
+    trial.result = run_awake(runner, source);
+    trial.overrides.assign(source.overrides.begin() + std::ssize(staging.source.overrides), source.overrides.end());
     trial.result.timeline.clear();
   });
 }

@@ -75,6 +75,7 @@ class Run {
     for (std::size_t index = 0; index < bed_.clusters.size(); ++index)
       add_cluster(result, *bed_.clusters[index], loads_.unwritten(index));
     add_caveats(result.warnings);
+    figures::warn_of_oversleeping(result, scenario);
     figures::warn_of_late_recovery(result, scenario, faults_.window());
     result.expectations = judge(scenario.expectations, result);
     return result;

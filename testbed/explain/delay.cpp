@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "experiment/oversleeping.hpp"
 #include "testbed/explain/subject.hpp"
 
 namespace mirrorlab::explain {
@@ -114,6 +115,15 @@ void silent_broker(Subject& subject, const Wait& wait) {
                   "out: {}. To learn sooner:",
                   Subject::quote(origins, key, format_count(timeout / 1ms))));
   subject.set(on_target ? MirrorPart::producer : MirrorPart::consumer, key, "10000");
+}
+
+void sleeping_producer(Subject& subject, const Wait& wait) {
+  const RunEvent* woke = subject.event({oversleeping_event}, wait.from, wait.to);
+  if (woke == nullptr) return;
+  subject.say(fmt::format(
+      "{}, until {:.1f} s. A Java producer looks for timeouts only when it wakes, and sleeps for up to "
+      "request.timeout.ms once the load ends, its buffer is full, or records only trickle into an open batch.",
+      woke->message, woke->at));
 }
 
 void slow_follower(Subject& subject, const Wait& wait) {
@@ -228,8 +238,8 @@ void explain_delay(Subject& subject) {
           wait.to, fault->kind == "member_stopped" ? "rolling_restart" : fault->kind, fault->where, fault->at));
     }
     for (const auto cause :
-         {lost_coordinator, lost_worker, rebalance_delay, fenced_broker, silent_broker, slow_follower,
-          unavailable_partitions, cut_link, dropped_connections, split_batches, no_offset})
+         {lost_coordinator, lost_worker, rebalance_delay, fenced_broker, silent_broker, sleeping_producer,
+          slow_follower, unavailable_partitions, cut_link, dropped_connections, split_batches, no_offset})
       cause(subject, wait);
   }
   failed_commits(subject);

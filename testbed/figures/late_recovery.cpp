@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "base/format.hpp"
+#include "experiment/oversleeping.hpp"
 
 namespace mirrorlab::figures {
 namespace {
@@ -26,6 +29,15 @@ void warn_of_late_recovery(Result& result, const Scenario& scenario, std::option
                     "recovery_time of {}, or never recover; lengthen `duration` to see which",
                     pipeline.name, format_seconds(overrun), format_seconds(took)));
   }
+}
+
+void warn_of_oversleeping(Result& result, const Scenario& scenario) {
+  const RunEvent* woke = last_oversleeping(result, scenario.duration);
+  if (woke == nullptr) return;
+  result.warnings.push_back(
+      fmt::format("the producer of {} slept past a request's timeout after the loads had ended. Records that go on "
+                  "coming may wake it in time; to see, --set duration={:.0f}s",
+                  woke->where, std::ceil(woke->at)));
 }
 
 }  // namespace mirrorlab::figures

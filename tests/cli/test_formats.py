@@ -93,6 +93,20 @@ def test_budget_spells_its_remedy_for_the_file(mirrorlab, folder):
     assert (answer["client"], answer["rules"]["retries_x_backoff"]) == ("java-3.9.0", pytest.approx(0.3))
 
 
+ACROSS_A_LINK = """\
+version: 1
+duration: 1 min
+links:
+  path: {between: [near, far], rtt: 5 ms, bandwidth: 10 Gbit/s}
+clusters:
+  target: {site: far, brokers: 3, kafka: "3.9", topics: {records: {partitions: 1, replication_factor: 3}}}
+loads:
+  traffic: {into: app, rate: 200 records/s, record_size: 1 kB}
+pipelines:
+  app: {site: near, client: java-3.9, kind: cdc, to: target/records, restart_after: never}
+"""
+
+
 @pytest.fixture
 def battery(mirrorlab, folder):
     """The battery's findings by code, for files given by their text."""
@@ -124,6 +138,13 @@ def test_the_battery_finds_a_failure_and_its_command_shows_it_again(battery, mir
     assert "A->B.producer.override.delivery.timeout.ms = " in failure["fix"]
     again = mirrorlab(*shlex.split(failure["fix"].partition("to see the run: mirrorlab ")[2]), "--json")
     assert json.loads(again.stdout)["metrics"]["dr.failures"] > 0
+
+
+def test_the_battery_does_not_blame_a_producer_for_the_end_of_its_own_load(battery):
+    patient = "bootstrap.servers=a:9092\nrequest.timeout.ms=95000\ndelivery.timeout.ms=110000\n"
+    found = battery({"p.properties": patient}, ACROSS_A_LINK)
+    assert "a cut of link path" in found["SIM001"]["message"]
+    assert "SIM004" not in found
 
 
 def test_the_battery_finds_a_stall_repeats_and_blocked_writes(battery):

@@ -1,6 +1,5 @@
 import importlib.util
 import json
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -128,17 +127,6 @@ INLINE = "    tasks: 2\n    connector: {replication.factor: 1}\n"
 
 
 @pytest.fixture
-def plan(mirrorlab):
-    def run(*words, status=0):
-        done = mirrorlab("plan", *words, "--json")
-        assert done.returncode == status, done.stderr
-        assert "hunter2" not in done.stdout + done.stderr
-        return json.loads(done.stdout)
-
-    return run
-
-
-@pytest.fixture
 def distant(folder):
     def write(more=INLINE, files=None, newline="\n"):
         named = f"    config_file: [{', '.join(files)}]\n" if files else ""
@@ -149,19 +137,6 @@ def distant(folder):
         return "site/distant.yaml"
 
     return write
-
-
-@pytest.fixture
-def applied(mirrorlab, folder):
-    """The metrics of a run after patch has applied a plan's diff."""
-
-    def run(answer, scenario, *words):
-        where = folder / answer["diff_folder"]
-        subprocess.run(["patch", "-p0", "--batch"], input=answer["diff"].encode(), cwd=where, check=True)
-        sets = [f"--set={setting}" for setting in answer["sets"]]
-        return json.loads(mirrorlab("run", scenario, *words, *sets, "--json").stdout)["metrics"]
-
-    return run
 
 
 def changed_files(answer):
@@ -398,43 +373,6 @@ def test_retries_never_come_without_what_keeps_order(plan):
     assert "can now reorder" in asked["cautions"][0]
 
 
-def test_spark_gets_the_fewest_cores_and_then_the_shortest_stable_interval(plan, folder, applied):
-    (folder / "spark-defaults.conf").write_text("spark.executor.cores   1\n")
-    (folder / "job.yaml").write_text(
-        (CASES / "spark/slow-batches.yaml").read_text().partition("    costs:")[0]
-        + "    costs: {preset: none, record: 300 us, job: 100 ms}\n    config_file: spark-defaults.conf\n"
-    )
-    short = ["--set=duration=30s", "--set=tick=50ms", "--set=kafka.topics.clicks.replication_factor=1"]
-    answer = plan("job.yaml", *short, "--seeds=1")
-    # On two cores the records take 60% of an interval, and the rest must hold the job's 100 ms.
-    assert answer["settings"] == {"job.config.spark.executor.cores": 2, "job.batch_interval": "300ms"}
-    assert "under the 500 ms" in answer["cautions"][0]
-    assert "+spark.executor.cores   2" in answer["diff"]
-    assert applied(answer, "job.yaml", *short) == answer["metrics"]
-
-    # A first batch with all of a backlog in it would hold up those after it.
-    goal = [
-        "--set=traffic.backlog=40000 records",
-        "--set=expect={job.scheduling_delay_max: {max: 1 s}, job.pending: 0}",
-    ]
-    cap = "job.config.spark.streaming.kafka.maxRatePerPartition"
-    answer = plan("job.yaml", *short, *goal, "--seeds=1", f"--vary={cap}")
-    assert 1000 < answer["settings"][cap] < 1000 / 0.3 / 2
-
-
-@pytest.mark.parametrize("line", ["    xdr-read-threads 4 # The default.\n", ""])
-def test_xdr_gets_the_fewest_read_threads(plan, folder, applied, line):
-    conf = (ROOT / "scenarios/xdr-read-threads.conf").read_text().replace("    xdr-read-threads 4\n", line)
-    (folder / "aerospike.conf").write_text(conf)
-    (folder / "ship.yaml").write_text((CASES / "xdr/busy-read-threads.yaml").read_text())
-    sets = ["ship.config=null", "ship.config_file=aerospike.conf", "expect={}", "duration=12s", "warmup=2s"]
-    words = [f"--set={setting}" for setting in (*sets, "writes.rate=5500 records/s", "ship.costs.record=1ms")]
-    answer = plan("ship.yaml", *words, "--seeds=1")
-    assert answer["settings"] == {"ship.config.xdr-read-threads": 6}
-    assert "+    xdr-read-threads 6" in answer["diff"]
-    assert applied(answer, "ship.yaml", *words) == answer["metrics"]
-
-
 @pytest.mark.parametrize(
     ("words", "place", "cause"),
     [
@@ -470,3 +408,11 @@ def test_the_estimate_agrees_with_the_simulation(program):
     outliers = [one for one in comparisons if not one.agrees]
     assert len(outliers) <= 3, outliers
     assert len({one.simulated_cause for one in comparisons}) >= 4
+
+
+def test_a_producer_that_oversleeps_once_the_loads_end_is_judged_under_load(plan):
+    freeze = "faults.crash={kind: broker_freeze, where: backup/1, at: 100 s, for: 90 s}"
+    sets = [freeze, "expect={dr.rpo_max: {max: 35 s}}", "traffic.rate=50kB/s", "tick=50ms"]
+    answer = plan("broker-crash", *(f"--set={one}" for one in sets), "--seeds=1", "--vary=dr.tasks")
+    assert answer["feasible"]
+    assert any("was judged with duration=" in warning for warning in answer["warnings"])

@@ -100,6 +100,16 @@ TEST(Failover, ReachesAJavaProducerLaterIfNothingWakesIt) {
   EXPECT_THAT(number(writer(silent + Overrides{"duration=40s"}), "app.latency_max"), between(19.9, 20.5));
 }
 
+TEST(Failover, ThatAProducerOversleptIsExplainedAndWarnedOf) {
+  const Overrides silent{fault("broker_freeze", "store/1", 10, 55), "duration=14s", "drain=60s",
+                         "app.producer.request.timeout.ms=20000"};
+  const auto advice = testing::Contains(testing::HasSubstr("--set duration=35s"));
+  EXPECT_THAT(writer(silent).warnings, advice);
+  EXPECT_THAT(writer(silent).explanations,
+              testing::Contains(testing::Pair("app", testing::HasSubstr("slept for 4 s"))));
+  EXPECT_THAT(writer(silent + Overrides{"duration=35s"}).warnings, testing::Not(advice));
+}
+
 TEST(Failover, IsUndoneByThePreferredElection) {
   const Overrides crash{fault("broker_crash", "store/1", 10, 25),
                         "store.config.leader.imbalance.check.interval.seconds=40"};

@@ -118,6 +118,22 @@ TEST(Admission, JavaReservesAWholeBatchHoweverLittleItHolds) {
   EXPECT_EQ(rig.producer.records(), 2);
 }
 
+TEST(Admission, ACallerThatGivesUpDoesNotWakeTheSender) {
+  ProducerRig rig("java-3.9", "buffer.memory=32768 max.block.ms=3000 request.timeout.ms=5000 retries=0 acks=1",
+                  {.partitions = 3});
+  rig.warm_up();
+  rig.reply_delay = 1min;
+  rig.write(1, 10, 0);
+  rig.run_until(3);
+  rig.write(1, 10, 1);  // The last to wake it, so it sleeps until 8 s.
+  rig.run_until(4);
+  rig.write(1, 10, 2);
+  rig.run_until(20);
+  EXPECT_EQ(rig.failed.at(0).error.spent, Budget::buffer);
+  EXPECT_THAT(rig.failed.at(0).at, DoubleNear(7, 0.001));
+  EXPECT_THAT(rig.failed.at(1).at, DoubleNear(8, 0.001));
+}
+
 TEST(Admission, ABlockedCallerEndsTheLingerAndGoesOn) {
   ProducerRig rig("java-3.9", "buffer.memory=16384 linger.ms=10000", {.partitions = 2});
   rig.run_until(1);
