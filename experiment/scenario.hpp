@@ -46,6 +46,7 @@ struct HostSpec {
   // The window that a socket buffer gives, as a multiple of its setting.
   double receive_window_factor = 1.2;
   double send_window_factor = 1.4;
+  int tcp_syn_linear_timeouts = 0;
 };
 
 struct Topic {
@@ -109,6 +110,7 @@ struct MirrorSpec {
   std::vector<TopicRoute> routes;  // Never empty.
   int offsets_topic = 0;           // On the target.
   settings::MirrorInput written;   // For a real replicator. It may hold secrets.
+  bool just_started = false;
 };
 
 struct CdcSpec {

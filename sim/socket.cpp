@@ -1,5 +1,6 @@
 #include "sim/socket.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <utility>
@@ -24,7 +25,7 @@ class Connection {
         kernel_(network.loop()),
         connected_timer_(from.gate, [this] { notify(client, &SocketHandler::on_connected); }) {
     ends_[client].held = true;
-    send_syn(0);
+    send_syn(-from.syn_linear_timeouts);
   }
 
   static Socket open(Network& network, Host& from, Windows windows, const Address& to) {
@@ -82,13 +83,14 @@ class Connection {
 
   [[nodiscard]] const Route& route() const { return ends_[client].route; }
 
-  // Linux resends a SYN after 1, 2, 4 ... 32 s and gives up 64 s after the last.
+  // Linux resends a SYN after 1, 2, 4 ... 32 s and gives up 64 s after the last. Attempts below 0 are the
+  // linear ones that go first, a second apart.
   void send_syn(int attempt) {
     if (attempt > 6) return reset(client);
     kernel_.after(route().rtt() / 2, [this, attempt] {
       if (!ends_[client].held) return;
       if (route().silent()) {
-        kernel_.after(1s * (1 << attempt) - route().rtt() / 2, [this, attempt] { send_syn(attempt + 1); });
+        kernel_.after(1s * (1 << std::max(attempt, 0)) - route().rtt() / 2, [this, attempt] { send_syn(attempt + 1); });
       } else if (!address_.accept) {
         kernel_.after(route().rtt() / 2, [this] { reset(client); });
       } else {

@@ -46,6 +46,7 @@ struct HostOptions {
   int cores = 1;
   BytesPerSecond nic = 0;
   BytesPerSecond disk = 0;
+  int syn_linear_timeouts = 0;
 };
 
 // A machine and the one process that runs on it.
@@ -54,6 +55,7 @@ class Host {
   Host(Loop& loop, int number, const HostOptions& options)
       : number(number),
         site(options.site),
+        syn_linear_timeouts(options.syn_linear_timeouts),
         gate(loop),
         cpu(gate, options.cores),
         disk(options.disk),
@@ -77,6 +79,7 @@ class Host {
 
   const int number;
   const int site;
+  const int syn_linear_timeouts;
   Gate gate;
   Cpu cpu;
   Disk disk;

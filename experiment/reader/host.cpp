@@ -29,7 +29,7 @@ HostSpec read_host(Reading& reading, const Node* node) {
   if (node == nullptr) return host;
   const Section section(*node, "`host`",
                         {"cores", "nic", "disk", "memory", "heap", "rmem_max", "wmem_max", "tcp_rmem", "tcp_wmem",
-                         "receive_window_factor", "send_window_factor"});
+                         "receive_window_factor", "send_window_factor", "tcp_syn_linear_timeouts"});
   if (const auto* value = section.find("cores")) host.cores = whole_of(*value, 1, limits::cores);
   if (const auto* value = section.find("nic")) host.nic = bandwidth_of(*value);
   if (const auto* value = section.find("disk")) host.disk = bandwidth_of(*value);
@@ -42,6 +42,8 @@ HostSpec read_host(Reading& reading, const Node* node) {
   if (const auto* value = section.find("receive_window_factor"))
     host.receive_window_factor = number_of(*value, 0.1, 10);
   if (const auto* value = section.find("send_window_factor")) host.send_window_factor = number_of(*value, 0.1, 10);
+  if (const auto* value = section.find("tcp_syn_linear_timeouts"))
+    host.tcp_syn_linear_timeouts = whole_of(*value, 0, 127);
   if (host.heap > host.memory) {
     reading.warn(
         node->where,

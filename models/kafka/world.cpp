@@ -30,7 +30,11 @@ bool Journal::is_due(std::string_view kind, std::string_view where) {
 }
 
 sim::Host& World::add_host(int site, const HostSpec& spec) {
-  return network.add_host({.site = site, .cores = spec.cores, .nic = spec.nic, .disk = spec.disk});
+  return network.add_host({.site = site,
+                           .cores = spec.cores,
+                           .nic = spec.nic,
+                           .disk = spec.disk,
+                           .syn_linear_timeouts = spec.tcp_syn_linear_timeouts});
 }
 
 sim::Windows socket_windows(const HostSpec& host, std::optional<Bytes> send, std::optional<Bytes> receive) {

@@ -22,10 +22,11 @@ settings::ConnectionConfig connection_of(const settings::ConsumerConfig& consume
 }  // namespace
 
 CoordinatorLink::CoordinatorLink(const clients::Placement& place, const settings::MirrorConfig& config, int partition,
-                                 Hooks hooks)
+                                 bool just_started, Hooks hooks)
     : group_(config.group),
       connection_(connection_of(config.offsets_consumer)),
       partition_(partition),
+      bootstrapping_(just_started),
       hooks_(std::move(hooks)),
       cluster_(place, config.offsets_consumer.client, connection_, {partition}, [this] { search(); }),
       silence_(place.host.gate, [this] { lose("it was silent for session.timeout.ms"); }),
@@ -82,6 +83,9 @@ void CoordinatorLink::on_found(const clients::Reply& reply) {
   if (reply.response == nullptr) return back_off();
   const int leader = std::get<kafka::MetadataResponse>(*reply.response).metadata->partitions[partition_].leader;
   if (leader == no_broker || !channels_[leader].can_dial()) return back_off();
+  // The first search goes to a bootstrap address, which is never used again. So until a routine refresh of metadata,
+  // another needs a new connection.
+  if (std::exchange(bootstrapping_, false)) cluster_.hang_up_idle_channels();
   broker_ = leader;
   why_lost_ = {};
   patience_.cancel();

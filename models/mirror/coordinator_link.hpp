@@ -18,7 +18,8 @@ class CoordinatorLink {
     sim::Callback unreachable;  // A search has lasted for a heartbeat interval.
   };
 
-  CoordinatorLink(const clients::Placement& place, const settings::MirrorConfig& config, int partition, Hooks hooks);
+  CoordinatorLink(const clients::Placement& place, const settings::MirrorConfig& config, int partition,
+                  bool just_started, Hooks hooks);
 
   [[nodiscard]] bool can_ask() const;
   // What made it search; empty unless it does.
@@ -35,6 +36,7 @@ class CoordinatorLink {
   const settings::GroupConfig& group_;
   settings::ConnectionConfig connection_;
   int partition_;
+  bool bootstrapping_;
   Hooks hooks_;
   clients::ClusterClient cluster_;
   std::deque<clients::Channel> channels_;  // Apart from those that it searches on, as in Kafka's client.

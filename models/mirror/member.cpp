@@ -10,6 +10,13 @@
 #include "models/pipeline/pipeline.hpp"
 
 namespace mirrorlab::mirror {
+namespace {
+
+bool has_just_started(pipeline::Worker& worker) {
+  return worker.host().now() > Instant{} || std::get<MirrorSpec>(worker.pipeline().spec().spec).just_started;
+}
+
+}  // namespace
 
 using Kind = Coordinator::Answer::Kind;
 
@@ -20,7 +27,7 @@ Member::Member(pipeline::Worker& worker, Coordinator& coordinator, const setting
       assignor_(tasks, config_.rebalance_delay),
       id_(coordinator.new_id()),
       link_(worker.place(worker.pipeline().target(), "group"), config, coordinator.partition().index,
-            {[this] { speak(); }, [this] { give_up_tasks(); }}),
+            has_just_started(worker), {[this] { speak(); }, [this] { give_up_tasks(); }}),
       heartbeat_(worker.host().gate,
                  [this] {
                    heartbeat_is_due_ = true;

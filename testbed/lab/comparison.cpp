@@ -68,6 +68,10 @@ ScenarioSource counterpart(const ScenarioSource& source, const Options& options,
   ScenarioSource simulated = with_live_versions(source, options);
   const Scenario scenario = read_scenario(simulated);
   simulated.folder.reset();
+  for (const Pipeline& pipeline : scenario.pipelines) {
+    if (std::holds_alternative<MirrorSpec>(pipeline.spec))
+      simulated.overrides.push_back(pipeline.name + ".just_started=true");
+  }
   const Duration drained = from_seconds(live.run.simulated_time) - scenario.duration;
   const bool left_records = std::ranges::any_of(live.metrics, [](const auto& metric) {
     return metric.first.ends_with(".pending") && number_in(metric.second) > 0;

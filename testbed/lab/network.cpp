@@ -99,6 +99,8 @@ void Network::make_site(int site) {
     };
     write_file("/proc/sys/net/ipv4/tcp_rmem", limits(128 * KiB, host->tcp_rmem));
     write_file("/proc/sys/net/ipv4/tcp_wmem", limits(16 * KiB, host->tcp_wmem));
+    if (std::filesystem::exists(syn_linear_timeouts_file))
+      write_file(syn_linear_timeouts_file, std::to_string(host->tcp_syn_linear_timeouts));
   }
 }
 

@@ -10,6 +10,9 @@
 
 namespace mirrorlab::lab {
 
+// Linux has it from 6.5.
+constexpr const char* syn_linear_timeouts_file = "/proc/sys/net/ipv4/tcp_syn_linear_timeouts";
+
 // The links that a pipeline crosses or a fault strikes.
 std::set<int> links_in_use(const Scenario& scenario);
 

@@ -29,7 +29,7 @@ class Inspection {
     for (const Load& load : scenario_.loads) check_record("load '" + load.name + "'", load.record_size);
     for (const Pipeline& pipeline : scenario_.pipelines) check(pipeline);
     for (const Fault& fault : scenario_.faults) check(fault);
-    if (!links_.empty()) check_autotuning();
+    if (!links_.empty()) check_kernels();
     if (causes_.empty()) return;
     throw InputError({scenario_.name}, "the lab cannot produce " + join(causes_, "; nor "), join(fixes_, "; "));
   }
@@ -125,10 +125,18 @@ class Inspection {
            fmt::format("--set {}.host.{}={}, or sysctl net.core.{}={}", owner, key, real, key, wanted));
   }
 
-  void check_autotuning() {
+  void check_kernels() {
     std::map<int, const HostSpec*> first_hosts;
     const auto check_host = [&](const auto& owner) {
       const HostSpec& first = *first_hosts.emplace(owner.site, &owner.host).first->second;
+      const int linear = owner.host.tcp_syn_linear_timeouts;
+      if (linear > 0 && !machine_.has_syn_linear_timeouts) {
+        refuse(fmt::format("the tcp_syn_linear_timeouts of '{}', which takes Linux 6.5", owner.name),
+               fmt::format("--set {}.host.tcp_syn_linear_timeouts=0", owner.name));
+      } else if (linear != first.tcp_syn_linear_timeouts) {
+        refuse(fmt::format("the tcp_syn_linear_timeouts of '{}', which differs from another's at its site", owner.name),
+               "give the hosts of a site the same tcp_syn_linear_timeouts");
+      }
       if (first.tcp_rmem == owner.host.tcp_rmem && first.tcp_wmem == owner.host.tcp_wmem) return;
       refuse(fmt::format("the tcp_rmem or tcp_wmem of '{}', which differs from another's at its site", owner.name),
              "give the hosts of a site the same limits");
@@ -182,7 +190,8 @@ Machine this_machine() {
   const auto cap = [](const char* key) {
     return parse_integer(trim(contents_of(Path("/proc/sys/net/core") / key))).value_or(HostSpec{}.rmem_max);
   };
-  return {static_cast<int>(std::thread::hardware_concurrency()), cap("rmem_max"), cap("wmem_max")};
+  return {static_cast<int>(std::thread::hardware_concurrency()), cap("rmem_max"), cap("wmem_max"),
+          std::filesystem::exists(syn_linear_timeouts_file)};
 }
 
 std::vector<std::string> check_feasible(const Scenario& scenario, const Options& options, const Machine& machine) {

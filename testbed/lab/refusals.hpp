@@ -12,6 +12,7 @@ struct Machine {
   int cores = 0;
   Bytes rmem_max = 0;
   Bytes wmem_max = 0;
+  bool has_syn_linear_timeouts = false;
 };
 
 Machine this_machine();

@@ -159,6 +159,19 @@ TEST(WorkerCrash, OfTheLeaderIsCalledLuckyAndADelayIsBlamedOnlyIfItRan) {
   EXPECT_THAT(told(fault("worker_freeze", "dr/2", 20, 40)), testing::Not(testing::HasSubstr("stay unassigned")));
 }
 
+// The old connection last retransmits 15 s after it was asked, and next after 30. A new one is tried more often.
+TEST(Coordinator, IsFoundSoonerAfterACutByAWorkerThatHasJustStarted) {
+  const auto rejoins_at = [](const Overrides& age) {
+    const Overrides cut{fault("link_cut", "wan", 20, 50), "dr.host.tcp_syn_linear_timeouts=30"};
+    return times_of(mirror(across_the_link + cut + age), "rebalance_delayed");
+  };
+  const auto soon = testing::ElementsAre(between(50, 55));
+  const auto late = testing::ElementsAre(between(57, 70));
+  EXPECT_THAT(rejoins_at({"dr.just_started=true"}), soon);
+  EXPECT_THAT(rejoins_at({}), late);
+  EXPECT_THAT(rejoins_at({"dr.just_started=true", "dr.worker.metadata.max.age.ms=8000"}), late);
+}
+
 // A worker asks one broker where its coordinator is. One time in three, that is the frozen one.
 TEST(Coordinator, ThatFreezesStopsTheTasksByChance) {
   int stopped = 0;

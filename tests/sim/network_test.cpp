@@ -138,6 +138,23 @@ TEST_F(Connections, OpenAtTheFirstResentSynAfterSilence) {
   EXPECT_THAT(client.connected_at, near(1 + 2 + 4 + 0.1));
 }
 
+// As Linux does from 6.5: after 1, 2, 3, 4, 5, 7, 11 ... 67 s.
+TEST(LinearSynTimeouts, GoBeforeTheDoublingOnes) {
+  const auto opening = [](Duration silence) {
+    Net net({.rtt = 100ms, .bandwidth = gigabit});
+    net.link->cut.begin(net.loop.now());
+    net.agenda.at(Instant{silence}, [&net] { net.link->cut.end(); });
+    Host& newer = net.network.add_host({.nic = gigabit, .disk = 1, .syn_linear_timeouts = 4});
+    const Peer& client = net.pair(newer, net.host(1)).client;
+    net.loop.run();
+    return std::max(client.connected_at, client.closed_at);
+  };
+  EXPECT_THAT(opening(3500ms), near(4.1));
+  EXPECT_THAT(opening(5500ms), near(7.1));
+  EXPECT_THAT(opening(7500ms), near(11.1));
+  EXPECT_THAT(opening(1h), near(131));
+}
+
 TEST_F(Connections, GiveUpOpeningAfter127Seconds) {
   cut(0s, 1h);
   loop.run();

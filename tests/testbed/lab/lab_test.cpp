@@ -53,6 +53,10 @@ TEST(Refusals, MindACapOnlyWhereItClipsABufferOnALink) {
   EXPECT_EQ(refusal_of({large, "dr.site=east"}), "");
 }
 
+TEST(Refusals, NameLinearSynTimeoutsOnAKernelWithoutThem) {
+  EXPECT_THAT(refusal_of({"dr.host.tcp_syn_linear_timeouts=4"}), HasSubstr("takes Linux 6.5"));
+}
+
 TEST(Refusals, AllowOnlyWorkerFaultsOnABorrowedCluster) {
   const Options staging{.bootstrap = {{"backup", "127.0.0.1:1"}}};
   EXPECT_EQ(refusal_of({"primary.site=west", "crash.kind=worker_crash", "crash.where=dr/1"}, staging), "");
