@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "base/units.hpp"
@@ -13,5 +14,8 @@ constexpr std::string_view oversleeping_event = "timeout_overslept";
 
 // The last such event after `loads_end`, or null.
 const RunEvent* last_oversleeping(const Result& result, Duration loads_end);
+
+// The override that keeps the loads on until then.
+std::string duration_until(const RunEvent& event);
 
 }  // namespace mirrorlab

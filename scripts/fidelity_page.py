@@ -10,7 +10,7 @@ from itertools import permutations
 from pathlib import Path
 
 from fidelity_runs import ROOT, SEEDS, Run, broker_start, compare
-from fidelity_verdicts import Cell, Json, agrees, cells, figures_of, foretells, with_live
+from fidelity_verdicts import OUTCOMES, Cell, Json, agrees, cells, figures_agree, figures_of, foretells, with_live
 
 PAGE = ROOT / "docs/fidelity.md"
 BEGIN, END = "<!-- scripts/fidelity writes from here -->", "<!-- to here -->"
@@ -45,6 +45,8 @@ def odds_of_agreeing(run: Run, metrics: Json) -> float:
 def summary(sets: dict[str, Results]) -> list[str]:
     uncalibrated = [(run, done and compare(run, [])) for run, done in sets["All"]]
     by_chance = sum(1 - odds_of_agreeing(run, done["metrics"]) for run, done in sets["All"] if done)
+    outcomes = [done["metrics"][f"dr.{name}"] for _, done in sets["All"] if done for name in OUTCOMES]
+    counts = [metric["in_spread"] for metric in outcomes if metric["live"]]
     return [
         "| Runs that agree | Outcomes | Throughput | Time to failure | `rpo_max` | Recovery | All five |",
         "|---|---|---|---|---|---|---|",
@@ -53,6 +55,7 @@ def summary(sets: dict[str, Results]) -> list[str]:
         score("All, by the nearest seed", sets["All"], lambda cell: bool(cell.agrees or cell.nearest)),
         "",
         f"By chance alone {by_chance:.1f} runs would miss: that is the mean, with each seed in place of the live run.",
+        f"Of {len(counts)} live counts of an outcome that are not 0, {sum(counts)} lie within the spread of the seeds.",
         "",
     ]
 
@@ -80,7 +83,7 @@ def repeated(results: Results) -> list[str]:
             continue
         metrics, draws = comparison["metrics"], live_draws(run)
         seeds = [figures_of(metrics, seed) for seed in range(SEEDS)]
-        median = [agrees(with_live(metrics, draw), run.fault_at) for draw in draws]
+        median = [figures_agree(with_live(metrics, draw), run.fault_at) for draw in draws]
         some = [any(foretells(seed, draw, run.fault_at) for seed in seeds) for draw in draws]
         pairs += [foretells(one, other, run.fault_at) for one, other in permutations(draws, 2)]
         by_median += median
@@ -93,7 +96,7 @@ def repeated(results: Results) -> list[str]:
     return [
         "### Planned moves, repeated",
         "",
-        f"One live run foretells another of the same scenario in {sum(pairs)} of {len(pairs)} pairs.",
+        f"One live run foretells another of the same scenario in {sum(pairs)} of {len(pairs)} ordered pairs.",
         f"The median seed foretells {sum(by_median)} of these {len(by_median)} runs, and some seed {sum(by_any)}.",
         "",
         "| Run | Replicator | Live `rpo_max`, s | Least / median / most of the seeds | By the median | By some seed |",

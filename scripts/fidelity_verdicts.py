@@ -72,6 +72,10 @@ def agrees(metrics: Json, fault_at: float) -> bool:
     return all(cell.agrees is not False for cell in cells(metrics, fault_at))
 
 
+def figures_agree(metrics: Json, fault_at: float) -> bool:
+    return all(figure_cell(metrics, name, fault_at).agrees is not False for name in TOLERANCES)
+
+
 def figures_of(metrics: Json, seed: int | None = None) -> Json:
     """What is judged of one seed, or else of the live run."""
     names = [f"dr.{name}" for name in (*OUTCOMES, *TOLERANCES)]
@@ -84,5 +88,4 @@ def with_live(metrics: Json, figures: Json) -> Json:
 
 def foretells(guess: Json, live: Json, fault_at: float) -> bool:
     """Whether the four figures of one run, of either kind, are within the tolerances of a live run's."""
-    metrics = {name: {"live": live[name], "by_seed": [guess[name]]} for name in live}
-    return all(figure_cell(metrics, name, fault_at).agrees is not False for name in TOLERANCES)
+    return figures_agree({name: {"live": live[name], "by_seed": [guess[name]]} for name in live}, fault_at)

@@ -104,6 +104,7 @@ void Channel::write_what_fits() {
 }
 
 void Channel::complete_oldest(kafka::Response* response) {
+  if (slept_through_ != never) tell_of_oversleeping();
   const auto request = std::ranges::find(requests_, response != nullptr, &Pending::gets_response);
   const auto on_reply = std::move(request->on_reply);
   requests_.erase(request);
@@ -113,7 +114,6 @@ void Channel::complete_oldest(kafka::Response* response) {
 }
 
 void Channel::on_message(std::unique_ptr<sim::Message> message) {
-  if (slept_through_ != never) tell_of_oversleeping();
   complete_oldest(&kafka::response_in(*message));
   hooks_.changed();
 }
@@ -146,10 +146,10 @@ void Channel::on_timer() {
 void Channel::tell_of_oversleeping() {
   const Duration late = context_.now() - std::exchange(slept_through_, never);
   if (late < least_oversleep_told) return;
-  context_.place.world.journal.sample(oversleeping_event, context_.place.owner, [&] {
-    return fmt::format("No record woke the producer, so it slept for {} past the timeout of a request to node {}",
-                       format_seconds(to_seconds(late)), broker_ + 1);
-  });
+  context_.place.world.journal.record(
+      oversleeping_event, context_.place.owner,
+      fmt::format("No record woke the producer, so it slept for {} past the timeout of a request to node {}",
+                  format_seconds(to_seconds(late)), broker_ + 1));
 }
 
 void Channel::notice_timeout() {

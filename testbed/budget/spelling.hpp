@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/units.hpp"
+#include "experiment/override_path.hpp"
 
 // Values and paths as a scenario and its overrides spell them.
 namespace mirrorlab::budget {
@@ -16,8 +17,6 @@ inline std::string yaml_text(std::string_view text) {
 
 inline std::string yaml_time(Duration time) { return std::to_string(time / 1us) + " us"; }
 
-inline std::string path_to(const std::string& name, std::string_view key) {
-  return (name.find('.') == std::string::npos ? name : "[" + name + "]") + "." + std::string(key);
-}
+using mirrorlab::path_to;
 
 }  // namespace mirrorlab::budget

@@ -7,13 +7,20 @@
 #include <algorithm>
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "experiment/oversleeping.hpp"
 #include "testbed/budget/trial.hpp"
 #include "testbed/check/battery/codes.hpp"
 #include "testbed/check/battery/harms.hpp"
-#include "testbed/run/awake.hpp"
 
 namespace mirrorlab::check {
 namespace {
+
+void run_trial(Runner& runner, const Staging& staging, Trial& trial) {
+  ScenarioSource source = staging.source;
+  source.overrides.insert(source.overrides.end(), trial.overrides.begin(), trial.overrides.end());
+  trial.result = runner.run(source);
+  trial.result.timeline.clear();
+}
 
 void run_all(const Staging& staging, std::vector<Trial>& trials, const BatteryProgress& progress) {
   std::mutex mutex;
@@ -24,11 +31,12 @@ void run_all(const Staging& staging, std::vector<Trial>& trials, const BatteryPr
       progress(ratio(begun++, std::ssize(trials)));
     }
     Trial& trial = trials[index];
-    ScenarioSource source = staging.source;
-    source.overrides.insert(source.overrides.end(), trial.overrides.begin(), trial.overrides.end());
-    trial.result = run_awake(runner, source);
-    trial.overrides.assign(source.overrides.begin() + std::ssize(staging.source.overrides), source.overrides.end());
-    trial.result.timeline.clear();
+    run_trial(runner, staging, trial);
+    // A real load does not end, and would have woken the producer.
+    if (const RunEvent* woke = last_oversleeping(trial.result, trial.duration); woke != nullptr && !trial.is_calm()) {
+      trial.overrides.push_back(duration_until(*woke));
+      run_trial(runner, staging, trial);
+    }
   });
 }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "base/format.hpp"
 #include "experiment/oversleeping.hpp"
 
@@ -36,8 +34,8 @@ void warn_of_oversleeping(Result& result, const Scenario& scenario) {
   if (woke == nullptr) return;
   result.warnings.push_back(
       fmt::format("the producer of {} slept past a request's timeout after the loads had ended. Records that go on "
-                  "coming may wake it in time; to see, --set duration={:.0f}s",
-                  woke->where, std::ceil(woke->at)));
+                  "coming may wake it in time; to see, --set {}",
+                  woke->where, duration_until(*woke)));
 }
 
 }  // namespace mirrorlab::figures

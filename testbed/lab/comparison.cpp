@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "experiment/json.hpp"
+#include "experiment/override_path.hpp"
 #include "experiment/result_json.hpp"
 #include "testbed/lab/lab.hpp"
 
@@ -70,7 +71,7 @@ ScenarioSource counterpart(const ScenarioSource& source, const Options& options,
   simulated.folder.reset();
   for (const Pipeline& pipeline : scenario.pipelines) {
     if (std::holds_alternative<MirrorSpec>(pipeline.spec))
-      simulated.overrides.push_back(pipeline.name + ".just_started=true");
+      simulated.overrides.push_back(path_to(pipeline.name, "just_started=true"));
   }
   const Duration drained = from_seconds(live.run.simulated_time) - scenario.duration;
   const bool left_records = std::ranges::any_of(live.metrics, [](const auto& metric) {

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "experiment/kinds.hpp"
+#include "experiment/override_path.hpp"
 #include "replicator/live/properties.hpp"
 #include "testbed/lab/refusals.hpp"
 #include "testbed/lab/run.hpp"
@@ -99,10 +100,11 @@ ScenarioSource with_live_versions(ScenarioSource source, const Options& options)
                                       ? settings::Client{settings::ClientFamily::java, kafka}
                                       : live::linked_client();
   for (const Cluster& cluster : scenario.clusters) {
-    if (!options.bootstrap.contains(cluster.name)) source.overrides.push_back(cluster.name + ".kafka=" + kafka.text());
+    if (!options.bootstrap.contains(cluster.name))
+      source.overrides.push_back(path_to(cluster.name, "kafka=" + kafka.text()));
   }
   for (const Pipeline& pipeline : scenario.pipelines)
-    source.overrides.push_back(pipeline.name + ".client=" + client.name());
+    source.overrides.push_back(path_to(pipeline.name, "client=" + client.name()));
   return source;
 }
 

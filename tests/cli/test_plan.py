@@ -410,9 +410,9 @@ def test_the_estimate_agrees_with_the_simulation(program):
     assert len({one.simulated_cause for one in comparisons}) >= 4
 
 
-def test_a_producer_that_oversleeps_once_the_loads_end_is_judged_under_load(plan):
+def test_a_producer_that_oversleeps_once_the_loads_end_is_warned_of_with_the_cure(plan):
     freeze = "faults.crash={kind: broker_freeze, where: backup/1, at: 100 s, for: 90 s}"
     sets = [freeze, "expect={dr.rpo_max: {max: 35 s}}", "traffic.rate=50kB/s", "tick=50ms"]
-    answer = plan("broker-crash", *(f"--set={one}" for one in sets), "--seeds=1", "--vary=dr.tasks")
-    assert answer["feasible"]
-    assert any("was judged with duration=" in warning for warning in answer["warnings"])
+    words = ["broker-crash", *(f"--set={one}" for one in sets), "--seeds=1", "--vary=dr.tasks=1,2"]
+    (warning,) = (one for one in plan(*words, status=1)["warnings"] if "slept past" in one)
+    assert plan(*words, "--set", warning.rpartition("--set ")[2])["feasible"]

@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -105,6 +107,43 @@ def test_a_borrowed_cluster_is_left_as_it_was_and_a_killed_lab_leaves_nothing(sc
         finally:
             lender.kill()
     wait_for(lambda: leftovers(scratch) == [])
+
+
+def test_real_mirrormaker_takes_the_spellings_that_mirrorlab_takes(scratch):
+    done = mirrorlab("compare", HERE / "spellings.yaml", "--replicator", "java", "--seeds", "1", "--json")
+    assert done.returncode == 0, done.stderr
+    rows = json.loads(done.stdout)["live"]["tables"]["dr.settings"]
+    assert [row for row in rows if not row["as_read"]] == []
+    working = {"max.poll.records": 101, "fetch.max.wait.ms": 201, "fetch.min.bytes": 2}
+    working |= {"linger.ms": 31, "buffer.memory": 30_000_000}
+    expected = working | {"fetch.max.bytes": 52_428_800, "batch.size": 16384}
+    assert {row["key"]: int(row["logged"]) for row in rows if row["key"] in expected} == expected
+    assert leftovers(scratch) == []
+
+
+def can_make_a_link():
+    makes_namespaces = subprocess.run(["unshare", "--net", "true"], capture_output=True, check=False).returncode == 0
+    return makes_namespaces and Path("/dev/net/tun").exists() and all(map(shutil.which, ("tc", "wirefilter")))
+
+
+@pytest.mark.parametrize("across_a_link", [False, True])
+def test_ctrl_c_leaves_nothing(scratch, tmp_path, across_a_link):
+    command = [PROGRAM, "run", capture(tmp_path, "changes", "15 min"), "--backend", "kafka"]
+    if across_a_link:
+        if not can_make_a_link():
+            pytest.skip("a link takes root, tc and wirefilter")
+        command += ["--set=main.site=far", "--set=links.wan={between: [here, far], rtt: 10 ms, bandwidth: 1 Gbit/s}"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8") as lab:
+        try:
+            wait_for(lambda: lab.poll() is not None or any(scratch.glob("*/capture-1.log")))
+            # A namespace has no name, and so lives only as long as these processes.
+            spaces = {(one / "ns/net").readlink() for one in leftovers(scratch) if one.parent.name == "proc"}
+            assert (len(spaces) > 1) == across_a_link
+            lab.send_signal(signal.SIGINT)
+            assert "interrupted" in lab.communicate(timeout=PATIENCE)[1]
+        finally:
+            lab.kill()
+    assert leftovers(scratch) == []
 
 
 def test_a_fault_that_cannot_be_produced_is_refused_before_anything_starts(scratch):

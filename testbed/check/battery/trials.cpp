@@ -93,8 +93,10 @@ class Battery {
                                    in_seconds(outage));
     std::vector<std::string> overrides{"duration=" + in_seconds(duration), "drain=" + in_seconds(longest_drain), fault};
     if (scenario_.warmup > onset) overrides.emplace_back("warmup=0");
-    return trials_.emplace_back(
-        Trial{fmt::format("{} for {}", title, format_duration(outage)), std::move(overrides), outage});
+    return trials_.emplace_back(Trial{.title = fmt::format("{} for {}", title, format_duration(outage)),
+                                      .overrides = std::move(overrides),
+                                      .outage = outage,
+                                      .duration = duration});
   }
 
   const Scenario& scenario_;

@@ -14,6 +14,7 @@ struct Trial {
   Duration outage{};           // How long any one thing is away.
   std::optional<int> cluster;  // Whose brokers it strikes.
   Result result;
+  Duration duration{};  // Of its loads, at first.
 
   [[nodiscard]] bool is_calm() const { return outage == Duration{}; }
 };

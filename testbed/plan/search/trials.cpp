@@ -4,8 +4,6 @@
 
 #include <utility>
 
-#include "testbed/run/awake.hpp"
-
 namespace mirrorlab::plan {
 
 const Result& Trials::result_of(const ScenarioSource& source) {
@@ -20,8 +18,7 @@ void Trials::prepare(const std::vector<ScenarioSource>& sources) {
   }
   const std::vector wanted(distinct.begin(), distinct.end());
   const auto run = [&](Runner& runner, std::size_t index) {
-    ScenarioSource source = *wanted[index].second;
-    Result result = run_awake(runner, source, [this](double /*now*/) { tell_progress(); });
+    Result result = runner.run(*wanted[index].second, [this](double /*now*/) { tell_progress(); });
     {
       const std::lock_guard lock(mutex_);
       results_.emplace(wanted[index].first, std::move(result));
