@@ -11,6 +11,7 @@
 #include "testbed/engine/timeline.hpp"
 #include "testbed/explain/limits.hpp"
 #include "testbed/figures/late_recovery.hpp"
+#include "testbed/figures/planned_moves.hpp"
 
 namespace mirrorlab::engine {
 namespace {
@@ -75,6 +76,7 @@ class Run {
     for (std::size_t index = 0; index < bed_.clusters.size(); ++index)
       add_cluster(result, *bed_.clusters[index], loads_.unwritten(index));
     add_caveats(result.warnings);
+    figures::warn_of_planned_moves(result, scenario);
     figures::warn_of_oversleeping(result, scenario);
     figures::warn_of_late_recovery(result, scenario, faults_.window());
     result.expectations = judge(scenario.expectations, result);

@@ -110,6 +110,20 @@ TEST(Failover, ThatAProducerOversleptIsExplainedAndWarnedOf) {
   EXPECT_THAT(writer(silent + Overrides{"duration=35s"}).warnings, testing::Not(advice));
 }
 
+TEST(PlannedMove, IsWarnedOfWhereItsRaceCouldGiveAWorseRpo) {
+  const auto warnings = [](const Overrides& more) {
+    return writer(Overrides{"duration=20s", "faults.move={kind: leader_change, where: store, at: 5 s}"} + more)
+        .warnings;
+  };
+  const auto up_to = [](const char* stall) {
+    return testing::Contains(testing::HasSubstr(fmt::format("fault 'move' can stall it for up to about {},", stall)));
+  };
+  EXPECT_THAT(warnings({}), up_to("2 s"));
+  EXPECT_THAT(warnings({"store.kafka=4.1"}), up_to("3 s"));
+  EXPECT_THAT(warnings(leader_ack), IsEmpty());
+  EXPECT_THAT(warnings({fault("broker_freeze", "store/3", 10, 15)}), IsEmpty());
+}
+
 TEST(Failover, IsUndoneByThePreferredElection) {
   const Overrides crash{fault("broker_crash", "store/1", 10, 25),
                         "store.config.leader.imbalance.check.interval.seconds=40"};
