@@ -195,10 +195,14 @@ bool LiveCluster::has_settled(int broker) const {
 }
 
 void LiveCluster::move_leaders(const Fault& fault) {
-  const std::string moves = leadership_.moves_for(fault);
+  const auto moves = leadership_.moves_for(fault);
   if (moves.empty())
     return bench_.journal.warn(fmt::format("fault '{}' found no other replica in sync to lead", fault.name));
-  members_.front().tell(moves);
+  move_leaders(moves);
+}
+
+void LiveCluster::move_leaders(const std::vector<Move>& moves) {
+  members_.front().tell(order_for(moves));
   ++moves_under_way_;
 }
 

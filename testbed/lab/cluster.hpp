@@ -40,6 +40,7 @@ class LiveCluster {
   [[nodiscard]] Member& broker(int index) { return *own_jvms_.at(index); }
   [[nodiscard]] bool has_settled(int broker) const;
   void move_leaders(const Fault& fault);
+  void move_leaders(const std::vector<Move>& moves);
   [[nodiscard]] bool is_moving_leaders() const { return moves_under_way_ > 0; }
 
  private:

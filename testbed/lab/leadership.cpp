@@ -1,6 +1,6 @@
 #include "testbed/lab/leadership.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -23,6 +23,13 @@ std::vector<int> ids_of(std::vector<int> indices) {
 }
 
 }  // namespace
+
+std::string order_for(const std::vector<Move>& moves) {
+  std::vector<std::string> words;
+  for (const Move& move : moves)
+    words.push_back(fmt::format("{}:{}:{}:{}", move.topic, move.partition, move.leader, fmt::join(move.replicas, ",")));
+  return join(words, " ");
+}
 
 Leadership::Leadership(const Cluster& cluster, Journal& journal) : cluster_(cluster), journal_(journal) {
   for (const Topic& topic : cluster.topics) {
@@ -104,24 +111,22 @@ bool Leadership::is_in_sync(int broker) const {
   return true;
 }
 
-std::string Leadership::moves_for(const Fault& fault) const {
-  std::vector<std::string> moves;
+std::vector<Move> Leadership::moves_for(const Fault& fault) const {
+  std::vector<Move> moves;
   for (int index = 0; index < std::ssize(states_); ++index) {
     const Topic& topic = cluster_.topics[index];
     if (fault.topic ? *fault.topic != index : topic.internal) continue;
     for (int partition = 0; partition < std::ssize(states_[index]); ++partition) {
       const State& state = states_[index][partition];
       if (fault.partition.value_or(partition) != partition || state.leader < 0) continue;
-      std::vector<int> ids = ids_of(topic.assignment[partition]);
-      std::vector<std::string> replicas;
-      for (const int id : ids) replicas.push_back(std::to_string(id));
+      const std::vector<int> replicas = ids_of(topic.assignment[partition]);
+      std::vector<int> ids = replicas;
       std::rotate(ids.begin(), std::ranges::find(ids, state.leader), ids.end());
       const auto next = std::find_if(ids.begin() + 1, ids.end(), [&](int id) { return has(state.in_sync, id); });
-      if (next != ids.end())
-        moves.push_back(fmt::format("{}:{}:{}:{}", topic.name, partition, *next, join(replicas, ",")));
+      if (next != ids.end()) moves.push_back({topic.name, partition, *next, replicas});
     }
   }
-  return join(moves, " ");
+  return moves;
 }
 
 OfCluster Leadership::gauges_at(Instant when) const {

@@ -10,6 +10,17 @@
 
 namespace mirrorlab::lab {
 
+// Of one partition's leadership. Brokers go by their ids.
+struct Move {
+  std::string topic;
+  int partition = 0;
+  int leader = 0;
+  std::vector<int> replicas;
+};
+
+// The line that makes Nodes.java carry them out.
+std::string order_for(const std::vector<Move>& moves);
+
 // Leaders and in-sync sets as the controller logs its decisions, which no broker's stale metadata can blur.
 class Leadership {
  public:
@@ -19,8 +30,8 @@ class Leadership {
   void hear(const std::vector<std::string>& lines);
 
   [[nodiscard]] bool is_in_sync(int broker) const;
-  // What Nodes.java takes to pass the leadership that a fault names to the next replicas in sync.
-  [[nodiscard]] std::string moves_for(const Fault& fault) const;
+  // These pass the leadership that a fault names to the next replicas in sync.
+  [[nodiscard]] std::vector<Move> moves_for(const Fault& fault) const;
 
   [[nodiscard]] figures::Gauges::OfCluster gauges_at(Instant when) const;
   [[nodiscard]] Fields metrics(Instant end) const;

@@ -9,16 +9,19 @@ namespace {
 
 constexpr const char* topic_name = "__mirrorlab_warm_up";
 constexpr int requests_a_broker = 100;
+constexpr int partitions_a_broker = 5;  // Scala has other code for a set of more than four.
 
-void create_topic(const LiveCluster& cluster) {
-  const Client client = cluster.client(RD_KAFKA_PRODUCER, {{"socket.timeout.ms", "60000"}});
-  const int brokers = cluster.spec().brokers;
-  NewTopic topic{topic_name, {}, {{"min.insync.replicas", "1"}}};
-  for (int leader = 0; leader < brokers; ++leader) {
-    auto& replicas = topic.replicas.emplace_back();
-    for (int replica = 0; replica < std::min(brokers, 2); ++replica)
-      replicas.push_back((leader + replica) % brokers + 1);
-  }
+// Broker ids, by partition. Each broker follows the one before.
+std::vector<std::vector<int>> assignment_on(int brokers) {
+  if (brokers == 1) return {{1}};
+  std::vector<std::vector<int>> assignment;
+  for (int partition = 0; partition < brokers * partitions_a_broker; ++partition)
+    assignment.push_back({partition % brokers + 1, (partition + 1) % brokers + 1});
+  return assignment;
+}
+
+void create_topic(const LiveCluster& cluster, const Client& client) {
+  const NewTopic topic{topic_name, assignment_on(cluster.spec().brokers), {{"min.insync.replicas", "1"}}};
   Words created;
   create_topics(client, {topic}, created);
   const auto has_leaders = [&] {
@@ -46,16 +49,35 @@ bool is_done(const Client& client) {
   return rd_kafka_outq_len(client.get()) == 0;
 }
 
+void pass_leadership_on(LiveCluster& cluster) {
+  std::vector<Move> moves;
+  for (const auto& replicas : assignment_on(cluster.spec().brokers))
+    moves.push_back({topic_name, static_cast<int>(moves.size()), replicas.back(), replicas});
+  cluster.move_leaders(moves);
+  const auto have_moved = [&] {
+    cluster.poll();
+    return !cluster.is_moving_leaders();
+  };
+  wait_until(have_moved, 60s);
+}
+
 }  // namespace
 
-void warm_up(const std::deque<LiveCluster>& clusters) {
+void warm_up(std::deque<LiveCluster>& clusters) {
+  std::vector<std::pair<LiveCluster*, Client>> admins;
   std::vector<Client> writers;
-  for (const LiveCluster& cluster : clusters) {
+  for (LiveCluster& cluster : clusters) {
     if (cluster.is_borrowed()) continue;
-    create_topic(cluster);
+    admins.emplace_back(&cluster, cluster.client(RD_KAFKA_PRODUCER, {{"socket.timeout.ms", "60000"}}));
+    create_topic(cluster, admins.back().second);
     for (int broker = 0; broker < cluster.spec().brokers; ++broker) writers.push_back(start_writing(cluster, broker));
   }
   wait_until([&] { return std::ranges::all_of(writers, is_done); }, 30s);
+  writers.clear();
+  for (const auto& [cluster, admin] : admins) {
+    if (cluster->spec().brokers > 1) pass_leadership_on(*cluster);
+    delete_topics(admin, {topic_name});
+  }
 }
 
 }  // namespace mirrorlab::lab

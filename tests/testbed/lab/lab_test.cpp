@@ -159,7 +159,7 @@ TEST(Leadership, FollowsTheControllersDecisions) {
                    change("partitionId=1, topicId=x, isr=[2, 3], leader=-2")});
   EXPECT_FALSE(leadership.is_in_sync(0));
   EXPECT_TRUE(leadership.is_in_sync(1));
-  EXPECT_EQ(leadership.moves_for({}), "orders:0:3:1,2,3 orders:1:3:2,3,1");
+  EXPECT_EQ(order_for(leadership.moves_for({})), "orders:0:3:1,2,3 orders:1:3:2,3,1");
   const Fields metrics = leadership.metrics(journal.now());
   EXPECT_EQ(*find_field(metrics, "leader_changes"), Value(Count{1}));
   EXPECT_EQ(*find_field(metrics, "isr_shrinks"), Value(Count{2}));
