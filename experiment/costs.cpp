@@ -34,7 +34,7 @@ constexpr auto catalogue = std::to_array<NamedCost>({
     {"broker_megabyte", &Costs::broker_megabyte, "960 us", measured, broker, "A broker's CPU, for each MB"},
     {"metadata_delay", &Costs::metadata_delay, "30 ms", assumed, broker,
      "Mean time from a controller's decision until a broker knows of it"},
-    {"takeover", &Costs::takeover, "10 ms", measured, broker,
+    {"takeover", &Costs::takeover, "7 ms", measured, broker,
      "Mean time for a broker to take over as the leader of one partition"},
     {"broker_start", &Costs::broker_start, "1.5 s", measured, broker,
      "From a broker's launch until it serves, with next to no log to load"},

@@ -208,7 +208,7 @@ Broker::States Broker::learn_decisions(std::size_t up_to) {
 }
 
 Duty Broker::duty_for(const Replica& replica, const PartitionState& state) const {
-  if (state.leadership.leader != index_) return process_->shutting_down ? Duty::retire : Duty::follow;
+  if (state.leadership.leader != index_) return Duty::follow;
   return state.leadership.epoch != replica.state().leadership.epoch ? Duty::take_over : Duty::keep_leading;
 }
 

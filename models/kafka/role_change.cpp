@@ -7,18 +7,10 @@ namespace mirrorlab::kafka {
 namespace {
 
 // Work is counted in takeovers. Past this much, its time grows with its square root. docs/fidelity.md has the
-// measurement.
-constexpr double most_at_full_cost = 10;
+// measurements.
+constexpr double most_at_full_cost = 30;
 
-double mean_work(Duty duty) {
-  switch (duty) {
-    case Duty::take_over: return 1;
-    case Duty::keep_leading: return 0.2;
-    case Duty::follow: return 0.1;
-    case Duty::retire: return 0.4;
-  }
-  return 0;
-}
+double mean_work(Duty duty) { return duty == Duty::take_over ? 1 : 1.0 / 8; }
 
 // A gamma distribution with shape 2 and mean 1.
 double luck(Random& random) {

@@ -7,7 +7,7 @@
 namespace mirrorlab::kafka {
 
 // What news of one partition makes a broker do.
-enum class Duty { take_over, keep_leading, follow, retire };
+enum class Duty { take_over, keep_leading, follow };
 
 struct RoleChange {
   int partition = 0;

@@ -38,8 +38,8 @@ TEST(RoleChanges, ComeForLeadersFirstAndOtherwiseInAnyOrder) {
 TEST(RoleChanges, TakeLongerForEachPartitionButLessSoForMany) {
   EXPECT_NEAR(mean_milliseconds(Duty::take_over, 1), 10, 0.5);
   EXPECT_NEAR(mean_milliseconds(Duty::take_over, 5), 50, 2);
-  EXPECT_NEAR(mean_milliseconds(Duty::follow, 5), 5, 0.2);
-  EXPECT_NEAR(mean_milliseconds(Duty::take_over, 90), 300, 5);
+  EXPECT_NEAR(mean_milliseconds(Duty::follow, 8), 10, 0.4);
+  EXPECT_NEAR(mean_milliseconds(Duty::take_over, 120), 600, 10);
 }
 
 }  // namespace
