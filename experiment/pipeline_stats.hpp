@@ -21,6 +21,7 @@ struct PipelineStats {
   Count failures = 0;
   Count restarts = 0;
   Count records_skipped = 0;
+  Count records_aborted = 0;  // Those of them that a cancelled task still had in its producer.
   Count commit_failures = 0;
   std::optional<Failure> first_failure;
   std::optional<Failure> first_skip;

@@ -56,7 +56,7 @@ struct Topic {
   settings::TopicConfig config;
   bool internal = false;      // A pipeline's own bookkeeping, left out of the cluster's metrics.
   settings::Entries entries;  // Its own config as written, for a real broker.
-  bool stand_in = false;      // For internal topics that the simulation never writes, and a real worker creates.
+  bool stand_in = false;      // For the internal topics that a real worker creates.
 };
 
 struct Cluster {
@@ -111,6 +111,7 @@ struct MirrorSpec {
   int offsets_topic = 0;           // On the target.
   settings::MirrorInput written;   // For a real replicator. It may hold secrets.
   bool just_started = false;
+  Duration head_start{};  // The most that the seed gives a worker.
 };
 
 struct CdcSpec {

@@ -42,7 +42,7 @@ int last_spared_broker(const Scenario& scenario, int cluster) {
   return last;
 }
 
-// Nothing is written to them, but they take their turns when a broker's leaders move.
+// Next to nothing is written to them, but they take their turns when a broker's leaders move.
 void add_idle_topics(Reading& reading, int cluster, int mirrors, int replicas, const Location& where) {
   constexpr int partitions_a_mirror =
       8;  // By default five for status, and one each for configs, heartbeats and checkpoints.

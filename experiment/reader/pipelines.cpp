@@ -33,7 +33,8 @@ bool is_mirror(const Node& node) { return kind_in(node) == "mirror"; }
 Section section_for(const Node& node) {
   Words keys{"kind", "to", "site", "client", "workers", "host", "config_file", "producer", "restart_after", "costs"};
   if (is_mirror(node)) {
-    keys.insert(keys.end(), {"from", "tasks", "flow", "dialect", "consumer", "worker", "connector", "just_started"});
+    keys.insert(keys.end(),
+                {"from", "tasks", "flow", "dialect", "consumer", "worker", "connector", "just_started", "head_start"});
     return {node, fmt::format("mirror '{}'", node.key), keys};
   }
   keys.insert(keys.end(), {"bookmark_interval", "queue_full"});
@@ -125,6 +126,7 @@ MirrorSpec read_mirror(Reading& reading, const Section& section, Pipeline& pipel
   }
   if (const auto* node = section.find("restart_after")) mirror.config.core.restart_after = read_restart_after(*node);
   if (const auto* node = section.find("just_started")) mirror.just_started = flag_of(*node);
+  if (const auto* node = section.find("head_start")) mirror.head_start = duration_of(*node);
   settings::check_replication_factors(mirror.config, clusters[mirror.from].brokers, clusters[mirror.to].brokers,
                                       input.where, reading.warnings);
   mirror.written = std::move(input);

@@ -45,16 +45,24 @@ bool CoordinatorLink::can_ask() const {
 }
 
 void CoordinatorLink::ask(sim::Callback serve, std::function<void(bool answered)> on_end) {
-  const auto on_reply = [this, on_end = std::move(on_end)](const clients::Reply& reply) {
+  const auto on_reply = [this, sent = cluster_.now(), on_end = std::move(on_end)](const clients::Reply& reply) {
     const bool answered =
         reply.response != nullptr && std::get<kafka::GroupResponse>(*reply.response).error == kafka::Error::none;
-    if (answered) silence_.set_after(group_.session_timeout);
+    if (answered) renew_session(sent);
     if (!answered && broker_ != no_broker)
       lose(reply.error == kafka::Error::no_response ? "it was silent for request.timeout.ms" : gone);
     on_end(answered);
   };
   channels_[broker_].send(kafka::GroupRequest{partition_, std::move(serve)},
                           cluster_.now() + connection_.request_timeout, on_reply);
+}
+
+// While a request hangs, the herder's thread holds the client from one heartbeat to the next. Only then can the thread
+// that watches the session see that it has run out.
+void CoordinatorLink::renew_session(Instant last_heartbeat) {
+  const Duration interval = std::max<Duration>(group_.heartbeat_interval, clients::shortest_wait);
+  const auto heartbeats = (cluster_.now() - last_heartbeat + group_.session_timeout) / interval + 1;
+  silence_.set(last_heartbeat + heartbeats * interval);
 }
 
 void CoordinatorLink::lose(std::string_view why) {
@@ -89,7 +97,7 @@ void CoordinatorLink::on_found(const clients::Reply& reply) {
   broker_ = leader;
   why_lost_ = {};
   patience_.cancel();
-  silence_.set_after(group_.session_timeout);
+  renew_session(cluster_.now());
   channels_[leader].dial();
 }
 

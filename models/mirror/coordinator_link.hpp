@@ -28,6 +28,7 @@ class CoordinatorLink {
   void ask(sim::Callback serve, std::function<void(bool answered)> on_end);
 
  private:
+  void renew_session(Instant last_heartbeat);
   void lose(std::string_view why);
   void search();
   void on_found(const clients::Reply& reply);

@@ -28,19 +28,24 @@ Member::Member(pipeline::Worker& worker, Coordinator& coordinator, const setting
       id_(coordinator.new_id()),
       link_(worker.place(worker.pipeline().target(), "group"), config, coordinator.partition().index,
             has_just_started(worker), {[this] { speak(); }, [this] { give_up_tasks(); }}),
+      statuses_(worker, config, [this] { speak(); }),
       heartbeat_(worker.host().gate,
                  [this] {
                    heartbeat_is_due_ = true;
                    speak();
                  }),
-      rejoin_(worker.host().gate, [this] { rejoin(); }) {}
+      rejoin_(worker.host().gate, [this] { rejoin(); }) {
+  statuses_.write();
+}
 
 void Member::join_at_once() {
   is_founding_ = true;
   step_ = Step::joining;
   hear(coordinator_.join(application()));
+  const Duration interval = std::max<Duration>(config_.heartbeat_interval, clients::shortest_wait);
   Random random = worker_.pipeline().world().random.fork(worker_.name() + " heartbeat");
-  heartbeat_.set_after(random.between(Duration{}, config_.heartbeat_interval));
+  heartbeat_.set_after(has_just_started(worker_) ? interval - worker_.head_start() % interval
+                                                 : random.between(Duration{}, interval));
 }
 
 void Member::say_goodbye() {
@@ -61,9 +66,10 @@ void Member::on_dealt() {
 
 Coordinator::Application Member::application() { return {id_, !has_id_, worker_.name(), weak_from_this(), tasks_}; }
 
-// It joins only once the tasks that it had to give up have stopped, and heartbeats meanwhile.
+// It joins only once the tasks that it had to give up have stopped and it has said so, and heartbeats meanwhile.
 void Member::speak() {
-  const bool joins = step_ == Step::must_join && !leaving_ && worker_.assigned() == tasks_;
+  flushes_statuses_ = flushes_statuses_ && !statuses_.is_flushed();
+  const bool joins = step_ == Step::must_join && !leaving_ && worker_.assigned() == tasks_ && !flushes_statuses_;
   if (!link_.can_ask() || !(joins || (heartbeat_is_due_ && has_id_))) return;
   if (joins) step_ = Step::joining;
   heartbeat_is_due_ = false;
@@ -122,6 +128,8 @@ void Member::give_up_tasks() {
       fmt::format("Broker coordinator was unreachable for {}. Revoking previous assignment of {} ({})",
                   format_duration(config_.heartbeat_interval), counted(std::ssize(tasks_), "task"), link_.why_lost()));
   tasks_.clear();
+  statuses_.write();
+  flushes_statuses_ = true;
   worker_.stop_all_tasks();
 }
 

@@ -4,6 +4,7 @@
 
 #include "models/mirror/coordinator.hpp"
 #include "models/mirror/coordinator_link.hpp"
+#include "models/mirror/status_writer.hpp"
 #include "models/pipeline/worker.hpp"
 
 namespace mirrorlab::mirror {
@@ -45,7 +46,9 @@ class Member final : public Participant, public std::enable_shared_from_this<Mem
   bool heartbeat_is_due_ = false;
   bool leaving_ = false;
   bool is_founding_ = false;
+  bool flushes_statuses_ = false;
   CoordinatorLink link_;
+  StatusWriter statuses_;
   sim::Timer heartbeat_;
   sim::Timer rejoin_;
 };

@@ -19,11 +19,18 @@ settings::ProducerConfig never_refusing(settings::ProducerConfig producer) {
   return producer;
 }
 
+core::Config core_of(const settings::MirrorConfig& config) {
+  core::Config core = config.core;
+  core.outlives_cancellation =
+      config.producer.client.is_java() && core.commit_style != core::CommitStyle::all_or_nothing;
+  return core;
+}
+
 class Mirror final : public pipeline::Pipeline {
  public:
   Mirror(models::World& world, const mirrorlab::Pipeline& spec, const MirrorSpec& mirror, kafka::Cluster& source,
          kafka::Cluster& target)
-      : Pipeline(world, spec, target, mirror.config.core, never_refusing(mirror.config.producer)),
+      : Pipeline(world, spec, target, core_of(mirror.config), never_refusing(mirror.config.producer)),
         mirror_(mirror),
         source_(source),
         assignment_(assign(lay_out())),

@@ -18,6 +18,7 @@ namespace {
 // (docs/fidelity.md), less those that the model's own clients make.
 constexpr int connect_start_round_trips = 59;
 constexpr int replicate_start_round_trips = 11;
+constexpr Duration time_to_close_the_store = 1s;  // Assumed.
 
 }  // namespace
 
@@ -156,7 +157,9 @@ void Pipeline::report_failure(const Worker& worker, const Failure& failure) {
 
 void Pipeline::task_stopped(core::TaskId task, Worker& worker) {
   on_task_stopped(task, worker);
-  if (seats_[worker.index()].stopping && worker.assigned().empty()) exit(worker.index(), true);
+  if (!seats_[worker.index()].stopping || !worker.assigned().empty()) return;
+  if (!core_config_.outlives_cancellation) return exit(worker.index(), true);
+  worker.await_commits(time_to_close_the_store, [this, index = worker.index()] { exit(index, true); });
 }
 
 void Pipeline::out_of_memory(Worker& worker) {

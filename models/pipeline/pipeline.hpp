@@ -140,7 +140,7 @@ class Pipeline {
   models::World& world_;
   const mirrorlab::Pipeline& spec_;
   kafka::Cluster& target_;
-  const core::Config& core_config_;
+  core::Config core_config_;
   settings::ProducerConfig producer_config_;
   std::vector<std::string> topics_;
   std::vector<Lane> lanes_;

@@ -10,6 +10,8 @@
 namespace mirrorlab::pipeline {
 namespace {
 
+constexpr std::string_view closed_forcefully = "KafkaException: Producer is closed forcefully";
+
 core::Span span_of(const kafka::Piece& piece) {
   return {piece.source, piece.offset, piece.end() - 1, piece.count(), piece.records.payload()};
 }
@@ -23,7 +25,7 @@ Task::Task(Worker& worker, core::TaskId id, core::Generation generation)
       generation_(generation),
       thread_(worker.host().cpu, [this] { end_poll(); }),
       poll_timer_(worker.host().gate, [this] { end_poll(); }),
-      close_timer_(worker.host().gate, [this] { worker_.task_closed(id_); }) {}
+      close_timer_(worker.host().gate, [this] { end_closing(); }) {}
 
 Task::~Task() { worker_.heap().grow_by(-memory_); }
 
@@ -53,7 +55,7 @@ void Task::poll(Duration timeout) {
 
 // The thread pays for a whole poll's records first, and then hands them over in no time.
 void Task::try_poll() {
-  if (ending_) return;
+  if (ending_ && !pipeline_.core_config().outlives_cancellation) return;
   reader_->poll(polled_);
   if (polled_.empty()) return;
   poll_timer_.cancel();
@@ -106,7 +108,7 @@ void Task::read_end_offsets() {
 }
 
 void Task::close(Duration timeout) {
-  ending_ = true;
+  ending_ = closing_ = true;
   for (auto& producer : producers_) producer.flush();
   close_timer_.set_by(worker_.host().now() + timeout);
   close_if_flushed();
@@ -114,6 +116,18 @@ void Task::close(Duration timeout) {
 
 void Task::close_if_flushed() {
   if (close_timer_.armed() && in_producers() == 0) close_timer_.set_now();
+}
+
+// The core may skip what the producers still hold. Otherwise it has no use for their failure.
+void Task::end_closing() {
+  if (pipeline_.core_config().skip_failed_records) {
+    std::vector<kafka::Piece> aborted;
+    for (const auto& producer : producers_)
+      producer.for_each_held([&](const kafka::Piece& piece) { aborted.push_back(piece); });
+    for (const kafka::Piece& piece : aborted)
+      tell_core(core::event::SendFailed{span_of(piece), std::string(closed_forcefully)});
+  }
+  worker_.task_closed(id_);
 }
 
 void Task::account_memory() {

@@ -28,6 +28,7 @@ class Task final : public clients::ProducerListener {
 
   [[nodiscard]] core::Generation generation() const { return generation_; }
   [[nodiscard]] bool running() const;
+  [[nodiscard]] bool is_closing() const { return closing_; }
   [[nodiscard]] Budget first_spent() const { return first_spent_; }
   [[nodiscard]] Count in_producers() const;
   [[nodiscard]] Count before_producers() const;
@@ -47,6 +48,7 @@ class Task final : public clients::ProducerListener {
   [[nodiscard]] Duration cost_of(const kafka::Piece& piece) const;
   void account_memory();
   void close_if_flushed();
+  void end_closing();
 
   Worker& worker_;
   Pipeline& pipeline_;
@@ -62,6 +64,7 @@ class Task final : public clients::ProducerListener {
   bool measuring_ = false;
   bool blocked_ = false;
   bool ending_ = false;
+  bool closing_ = false;
   bool has_failed_send_ = false;
   sim::Thread thread_;
   sim::Timer poll_timer_;

@@ -41,7 +41,14 @@ struct Worker::Performer {
   }
 
   void operator()(const core::action::Commit& commit) const {
+    if (commit.delay == Duration{}) return write(commit);
+    worker.agenda_.after(commit.delay, [*this, commit] { write(commit); });
+  }
+  void write(const core::action::Commit& commit) const {
+    ++worker.commits_under_way_;
     worker.store_->store(id, commit.positions, [*this, number = commit.commit] {
+      if (--worker.commits_under_way_ == 0 && worker.on_commits_landed_)
+        worker.agenda_.after({}, worker.on_commits_landed_);
       worker.post({id, generation, core::event::Committed{number}});
     });
   }
@@ -68,6 +75,7 @@ struct Worker::Performer {
   void operator()(const core::action::RecordsSkipped& skipped) const {
     PipelineStats& stats = pipeline().stats();
     stats.records_skipped += skipped.span.count;
+    if (task().is_closing()) stats.records_aborted += skipped.span.count;
     if (!stats.first_skip)
       stats.first_skip = {worker.host_.now(), pipeline().task_name(id), skipped.error, task().first_spent()};
     journal().sample("records_skipped", worker.name(), [&] {
@@ -92,6 +100,12 @@ Bytes memory_limit(const Pipeline& pipeline) {
   return pipeline.producer_config().client.is_java() ? host.heap : host.memory;
 }
 
+Duration draw_head_start(const Pipeline& pipeline, const std::string& worker) {
+  const auto* mirror = std::get_if<MirrorSpec>(&pipeline.spec().spec);
+  if (mirror == nullptr) return {};
+  return pipeline.world().random.fork(worker + " head start").between(Duration{}, mirror->head_start);
+}
+
 }  // namespace
 
 Worker::Worker(Pipeline& pipeline, int index, sim::Host& host, int life)
@@ -100,6 +114,7 @@ Worker::Worker(Pipeline& pipeline, int index, sim::Host& host, int life)
       host_(host),
       life_(life),
       random_(pipeline.world().random.fork(fmt::format("{} life {}", name(), life))),
+      head_start_(draw_head_start(pipeline, name())),
       core_(pipeline.core_config()),
       heap_(host, memory_limit(pipeline), pipeline.producer_config().client.is_java(), pipeline.spec().costs,
             pipeline.stats(), [this] { pipeline_.out_of_memory(*this); }),
@@ -135,7 +150,7 @@ const Task* Worker::task(core::TaskId task) const {
 
 void Worker::start_task(core::TaskId task) {
   assigned_.insert(task);
-  core::event::Start start;
+  core::event::Start start{.head_start = host_.now() == Instant{} ? head_start_ : Duration{}};
   for (int partition = 0; partition < pipeline_.layout(task).sources; ++partition)
     start.partitions.push_back(partition);
   post({task, 0, std::move(start)});
@@ -148,6 +163,12 @@ void Worker::stop_task(core::TaskId task) {
 
 void Worker::stop_all_tasks() {
   for (const core::TaskId task : assigned_) stop_task(task);
+}
+
+void Worker::await_commits(Duration patience, const sim::Callback& then) {
+  if (commits_under_way_ == 0) return then();
+  on_commits_landed_ = then;
+  agenda_.after(patience, then);
 }
 
 void Worker::task_closed(core::TaskId task) {

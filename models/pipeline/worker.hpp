@@ -29,6 +29,8 @@ class Worker {
   void start_task(core::TaskId task);
   void stop_task(core::TaskId task);
   void stop_all_tasks();
+  // `then` is to end the process.
+  void await_commits(Duration patience, const sim::Callback& then);
   // Those that were started and have not finished stopping, failed ones included.
   [[nodiscard]] const std::set<core::TaskId>& assigned() const { return assigned_; }
   [[nodiscard]] const Task* task(core::TaskId task) const;
@@ -37,6 +39,8 @@ class Worker {
   [[nodiscard]] int index() const { return index_; }
   [[nodiscard]] std::string name() const;
   [[nodiscard]] sim::Host& host() const { return host_; }
+  // How long it had run at time 0.
+  [[nodiscard]] Duration head_start() const { return head_start_; }
   [[nodiscard]] Heap& heap() { return heap_; }
   // Where a new client of this worker runs.
   clients::Placement place(const kafka::Cluster& cluster, const std::string& role);
@@ -54,6 +58,7 @@ class Worker {
   sim::Host& host_;
   int life_;
   Random random_;
+  Duration head_start_;
   std::map<std::string, int> clients_made_;
   core::Worker core_;
   std::vector<core::Event> events_;
@@ -61,6 +66,8 @@ class Worker {
   bool dispatching_ = false;
   Heap heap_;
   std::unique_ptr<PositionStore> store_;
+  int commits_under_way_ = 0;
+  sim::Callback on_commits_landed_;
   std::set<core::TaskId> assigned_;
   std::map<core::TaskId, std::unique_ptr<Task>> tasks_;
   sim::Timer deadline_timer_;

@@ -12,8 +12,8 @@ class Committer {
  public:
   explicit Committer(Duration interval);
 
-  // The task's next commit is due one interval from now.
-  void schedule(Instant now, TaskId task);
+  // The task's next commit is due one interval from now, less the part of one that has passed in its head start.
+  void schedule(Instant now, TaskId task, Duration head_start = {});
   void unschedule(TaskId task);
 
   // Takes up the task that has been due the longest, if the thread is free. It stays busy until release().

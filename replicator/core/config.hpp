@@ -27,6 +27,9 @@ struct Config {
   CommitStyle commit_style = CommitStyle::acknowledged_prefix;
   bool skip_failed_records = false;  // errors.tolerance=all
   bool commit_on_failure = true;     // Connect commits what it can before a task fails; CDC just ends.
+  // Connect's way, which only the simulation takes: a stop does not end a poll, and a cancelled task still commits.
+  // With skip_failed_records, that commit passes the records which the cancellation threw away.
+  bool outlives_cancellation = false;
   std::optional<Duration> restart_after;
   std::optional<LagMeasurement> lag_measurement;
 };

@@ -43,6 +43,12 @@ void Flush::abandon(const Turn& turn) {
   stage_ = Stage::idle;
 }
 
+void Flush::leave_behind(const Turn& turn, Duration delay) {
+  acks_.collect_acknowledged();
+  if (auto positions = acks_.unstored(); !positions.empty())
+    turn.emit(action::Commit{++commit_, std::move(positions), delay});
+}
+
 void Flush::end(const Turn& turn, std::string error) {
   stage_ = Stage::idle;
   turn.emit(action::CommitEnded{turn.now - began_, std::move(error)});

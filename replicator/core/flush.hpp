@@ -21,6 +21,8 @@ class Flush {
   void time_out(const Turn& turn);
   // The task is cancelled. A write that is under way is left to land or not.
   void abandon(const Turn& turn);
+  // A cancelled task's last write, whose answer nobody waits for.
+  void leave_behind(const Turn& turn, Duration delay);
 
   [[nodiscard]] bool active() const { return stage_ != Stage::idle; }
   [[nodiscard]] Instant deadline() const { return active() ? began_ + config_.commit_timeout : Instant::max(); }

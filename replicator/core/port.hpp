@@ -41,6 +41,7 @@ namespace event {
 // failed, needs a Stop before another Start.
 struct Start {
   std::vector<PartitionId> partitions;
+  Duration head_start{};  // How long it counts as having run, which brings its first commit forward.
 };
 struct Stop {};
 
@@ -114,6 +115,7 @@ struct Send {
 struct Commit {
   std::int64_t commit = 0;
   std::vector<Position> positions;
+  Duration delay{};  // Zero, unless the task outlives its cancellation.
 };
 struct ReadEndOffsets {};
 // Give the producer this long to finish, then drop both clients. A second Close may shorten the time.

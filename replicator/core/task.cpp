@@ -9,6 +9,7 @@ namespace mirrorlab::core {
 namespace {
 
 constexpr Duration producer_close_timeout = 30s;  // Fixed in Connect.
+constexpr Duration time_to_abort = 30ms;          // From a cancellation until the producer has failed its records.
 
 }  // namespace
 
@@ -27,7 +28,7 @@ void Task::handle(const Turn& turn, const Event& event) {
 }
 
 void Task::handle_deadline(const Turn& turn) {
-  // Cancellation comes first: by default it falls due together with the end of the wait for outstanding records.
+  // Cancellation comes first: in Connect it can fall due together with the end of the wait for outstanding records.
   if (cancel_at_ <= turn.now) cancel(turn);
   if (flush_.deadline() <= turn.now) flush_.time_out(turn);
   if (phase_ == Phase::measuring && phase_deadline_ <= turn.now) {
@@ -43,8 +44,8 @@ void Task::on(const Turn& turn, const event::Stop& /*stop*/) {
   if (stopping_) return;
   stopping_ = true;
   cancel_at_ = turn.now + config_.shutdown_timeout;
-  // Stopping wakes the consumer. A thread that is sending goes on to the end of what it polled.
-  if (phase_ == Phase::polling || phase_ == Phase::measuring) begin_ending(turn);
+  // A thread that is sending goes on to the end of what it polled.
+  if (phase_ == Phase::measuring || (phase_ == Phase::polling && !config_.outlives_cancellation)) begin_ending(turn);
 }
 
 void Task::on(const Turn& turn, const event::Opened& /*opened*/) {
@@ -93,10 +94,12 @@ void Task::on(const Turn& turn, const event::Acked& acked) {
 }
 
 void Task::on(const Turn& turn, const event::SendFailed& failed) {
-  if (phase_ >= Phase::closing) return;  // Closing fails what is left, and the next start sends it again.
+  // Closing fails what is left, and the next start sends it again.
+  if (phase_ >= Phase::closing && !skips_aborted_) return;
   if (config_.skip_failed_records) {
     turn.emit(action::RecordsSkipped{failed.span, failed.error});
-    on(turn, event::Acked{failed.span});
+    acks_.acknowledged(failed.span);
+    flush_.acknowledged(turn);
     return;
   }
   if (!send_error_) send_error_ = failed.error;
@@ -111,8 +114,10 @@ void Task::on(const Turn& turn, const event::EndOffsetsRead& read) {
   end_measurement(turn);
 }
 
-void Task::on(const Turn& /*turn*/, const event::Closed& /*closed*/) {
-  if (phase_ == Phase::closing) enter(Phase::closed);
+void Task::on(const Turn& turn, const event::Closed& /*closed*/) {
+  if (phase_ != Phase::closing) return;
+  if (last_commit_in_) flush_.leave_behind(turn, *last_commit_in_);
+  enter(Phase::closed);
 }
 
 // No record is skipped for this, and there is nothing to wait for before the last commit.
@@ -172,8 +177,11 @@ void Task::fail(const Turn& turn) {
 void Task::begin_ending(const Turn& turn) {
   if (config_.commit_style == CommitStyle::all_or_nothing) {
     enter(Phase::yielding);  // Such a commit does its own waiting.
-  } else {
+  } else if (config_.outlives_cancellation) {
     enter(Phase::draining, turn.now + config_.commit_timeout);
+  } else {
+    // The last commit needs some of the time before the cancellation.
+    enter(Phase::draining, std::min(turn.now + config_.commit_timeout, cancel_at_ - config_.shutdown_timeout / 5));
   }
 }
 
@@ -195,8 +203,17 @@ void Task::cancel(const Turn& turn) {
   if (cancelled_) return;
   cancelled_ = true;
   flush_.abandon(turn);
+  if (config_.outlives_cancellation) plan_last_commit(turn);
   enter(Phase::closing);
   turn.emit(action::Close{});
+}
+
+// A thread that was still sending meets a closed producer, and commits nothing.
+void Task::plan_last_commit(const Turn& turn) {
+  if (phase_ != Phase::draining && phase_ != Phase::yielding) return;
+  const bool waits_on = phase_ == Phase::draining && phase_deadline_ > turn.now + time_to_abort;
+  skips_aborted_ = waits_on && config_.skip_failed_records;
+  last_commit_in_ = waits_on && !skips_aborted_ ? phase_deadline_ - turn.now : Duration{};
 }
 
 void Task::enter(Phase phase, Instant until) {

@@ -66,6 +66,7 @@ class Task {
   void begin_ending(const Turn& turn);
   void continue_ending(const Turn& turn);
   void cancel(const Turn& turn);
+  void plan_last_commit(const Turn& turn);
   void enter(Phase phase, Instant until = Instant::max());
 
   const Config& config_;
@@ -80,6 +81,8 @@ class Task {
   bool stopping_ = false;
   bool cancelled_ = false;
   Instant cancel_at_ = Instant::max();
+  std::optional<Duration> last_commit_in_;  // Of a task that outlives its cancellation.
+  bool skips_aborted_ = false;
 };
 
 }  // namespace mirrorlab::core

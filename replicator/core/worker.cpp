@@ -24,7 +24,7 @@ class Worker::State {
 
   void handle(Instant now, const Event& event, std::vector<Action>& actions) {
     if (const auto* request = std::get_if<event::Start>(&event.what)) {
-      start(slot_of(event.task), request->partitions, now, actions);
+      start(slot_of(event.task), *request, now, actions);
     } else if (std::holds_alternative<event::Stop>(event.what)) {
       stop(slot_of(event.task), event, now, actions);
     } else if (const auto found = slots_.find(event.task); found != slots_.end()) {
@@ -65,7 +65,7 @@ class Worker::State {
     TaskId id = 0;
     bool assigned = false;  // From Start to TaskStopped, also while it lies failed.
     std::vector<PartitionId> partitions;
-    std::optional<std::vector<PartitionId>> start_when_stopped;
+    std::optional<event::Start> start_when_stopped;
     Generation generation = 0;
     std::unique_ptr<Task> task;
     bool commits = false;  // Whether the committer is to keep serving it.
@@ -81,14 +81,14 @@ class Worker::State {
     return slot;
   }
 
-  void start(Slot& slot, std::vector<PartitionId> partitions, Instant now, std::vector<Action>& actions) {
+  void start(Slot& slot, event::Start request, Instant now, std::vector<Action>& actions) {
     if (slot.task && slot.task->stopping()) {
-      slot.start_when_stopped = std::move(partitions);
+      slot.start_when_stopped = std::move(request);
       return;
     }
     ensure(!slot.task, "a task is stopped, or has failed and closed, before it is started again");
-    slot.partitions = std::move(partitions);
-    open(slot, now, actions);
+    slot.partitions = std::move(request.partitions);
+    open(slot, now, request.head_start, actions);
   }
 
   void stop(Slot& slot, const Event& event, Instant now, std::vector<Action>& actions) {
@@ -101,17 +101,17 @@ class Worker::State {
     }
   }
 
-  void open(Slot& slot, Instant now, std::vector<Action>& actions) {
+  void open(Slot& slot, Instant now, Duration head_start, std::vector<Action>& actions) {
     slot.assigned = true;
     slot.generation = ++generations_;
     slot.task = std::make_unique<Task>(config_, slot.partitions, slot.turn(now, actions));
     slot.commits = true;
-    committer_.schedule(now, slot.id);
+    committer_.schedule(now, slot.id, head_start);
   }
 
   void restart(Slot& slot, Instant now, std::vector<Action>& actions) {
     slot.next_restart = now + least_between_restarts;
-    open(slot, now, actions);
+    open(slot, now, {}, actions);
   }
 
   // Follows up whatever a task has just done.

@@ -58,6 +58,12 @@ bool lost_to_reset(Subject& subject) {
 
 bool lost_to_tolerance(Subject& subject) {
   if (subject.outcome.stats.records_skipped == 0) return false;
+  if (const Count aborted = subject.outcome.stats.records_aborted; aborted > 0) {
+    subject.say(fmt::format(
+        "A task that was told to stop was cancelled after task.shutdown.graceful.timeout.ms ({}), which failed the {} "
+        "still in its producer.",
+        format_duration(subject.core.shutdown_timeout), counted(aborted, "record")));
+  }
   subject.say(
       fmt::format("errors.tolerance=all dropped {} whose send had failed, and committed past them. To stop instead:",
                   counted(subject.outcome.stats.records_skipped, "record")));

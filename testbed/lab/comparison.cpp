@@ -63,6 +63,15 @@ Json json_of(const ComparedMetric& metric) {
           {"in_spread", metric.in_spread},    {"by_seed", by_seed}};
 }
 
+// The lab's clock starts when the tasks have opened their clients, and a group has passed its tasks round and is calm.
+Duration longest_head_start(const Scenario& scenario, const Pipeline& pipeline) {
+  const settings::MirrorConfig& config = std::get<MirrorSpec>(pipeline.spec).config;
+  if (pipeline.workers > 1 && config.producer.client.is_java()) return 5 * config.group.heartbeat_interval;
+  Duration round_trip{};
+  for (const Link& link : scenario.links) round_trip = std::max(round_trip, link.rtt);
+  return 200ms + 10 * round_trip;
+}
+
 }  // namespace
 
 ScenarioSource counterpart(const ScenarioSource& source, const Options& options, const Result& live) {
@@ -70,8 +79,10 @@ ScenarioSource counterpart(const ScenarioSource& source, const Options& options,
   const Scenario scenario = read_scenario(simulated);
   simulated.folder.reset();
   for (const Pipeline& pipeline : scenario.pipelines) {
-    if (std::holds_alternative<MirrorSpec>(pipeline.spec))
-      simulated.overrides.push_back(path_to(pipeline.name, "just_started=true"));
+    if (!std::holds_alternative<MirrorSpec>(pipeline.spec)) continue;
+    const auto head_start = fmt::format("head_start={}ms", longest_head_start(scenario, pipeline) / 1ms);
+    simulated.overrides.push_back(path_to(pipeline.name, "just_started=true"));
+    simulated.overrides.push_back(path_to(pipeline.name, head_start));
   }
   const Duration drained = from_seconds(live.run.simulated_time) - scenario.duration;
   const bool left_records = std::ranges::any_of(live.metrics, [](const auto& metric) {

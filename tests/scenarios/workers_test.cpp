@@ -22,6 +22,17 @@ TEST(WorkerCrash, RepeatsWhatCameAfterTheLastCommit) {
   EXPECT_LE(duplicates("1000"), 120);
 }
 
+TEST(WorkerCrash, FallsAnywhereBetweenTwoCommitsWithAHeadStart) {
+  std::vector<double> duplicates;
+  for (int seed = 1; seed <= 12; ++seed) {
+    const Result result = mirror({fault("worker_crash", "dr/1", 28, 30), "dr.worker.offset.flush.interval.ms=10000",
+                                  "dr.head_start=10s", fmt::format("seed={}", seed)});
+    duplicates.push_back(number(result, "dr.duplicated"));
+  }
+  EXPECT_THAT(std::ranges::min(duplicates), between(0, 300));
+  EXPECT_THAT(std::ranges::max(duplicates), between(700, 1020));
+}
+
 // The session times out after 7 to 10 s, and the other worker hears of it within a heartbeat of 3 s.
 TEST(WorkerCrash, LeavesItsTasksUnassignedForTheDelayUnlessItLed) {
   EXPECT_THAT(number(mirror(two_workers + Overrides{fault("worker_crash", "dr/2", 20, 25)}), "dr.rpo_max"),
@@ -99,15 +110,61 @@ TEST(Seeds, FindTheRareDuplicateAcrossALink) {
 
 const Overrides across_the_link{"dr.site=east", "duration=120s", "dr.worker.scheduled.rebalance.max.delay.ms=40000"};
 
-// A session of 10 s from the last heartbeat, then a search of 3 s.
+// Four heartbeats from the last one that was answered, then a search of 3 s.
 TEST(Coordinator, OutOfReachStopsTheTasksWhichThenWaitOutTheDelay) {
   const Result result = mirror(across_the_link + Overrides{fault("link_cut", "wan", 20, 42)});
-  EXPECT_THAT(times_of(result, "coordinator_lost"), testing::ElementsAre(between(30, 33.1)));
+  EXPECT_THAT(times_of(result, "coordinator_lost"), testing::ElementsAre(between(32, 35.1)));
   const auto delayed = times_of(result, "rebalance_delayed");
   ASSERT_THAT(delayed, testing::ElementsAre(between(42, 62)));
   EXPECT_THAT(times_of(result, "task_restarted"), testing::ElementsAre(between(delayed[0] + 40, delayed[0] + 41)));
   EXPECT_EQ(number(result, "dr.delivered"), 12000);
-  EXPECT_THAT(number(result, "dr.duplicated"), between(1900, 2100));
+  EXPECT_THAT(number(result, "dr.duplicated"), between(0, 20)) << "the cancelled task still commits";
+}
+
+// Real MirrorMaker 2 does both.
+TEST(Cancellation, LosesWhatTheProducerHeldIfErrorsAreToleratedAndTheTaskStillWaits) {
+  const Overrides cut =
+      across_the_link + Overrides{fault("link_cut", "wan", 20, 42), "dr.connector.errors.tolerance=all"};
+  EXPECT_EQ(number(mirror(cut), "dr.lost"), 0);
+
+  const Result result = mirror(cut + Overrides{"dr.worker.offset.flush.timeout.ms=20000"});
+  const double held = 100 * (times_of(result, "coordinator_lost").at(0) - 20);
+  EXPECT_THAT(number(result, "dr.lost"), between(held - 20, held + 20));
+  EXPECT_THAT(result.explanations[0].second, testing::HasSubstr("task.shutdown.graceful.timeout.ms (5 s)"));
+}
+
+TEST(Cancellation, OfABackloggedWorkerThatIsStoppedLosesRecordsOnlyInConnectAndIfErrorsAreTolerated) {
+  const auto lost = [](const Overrides& more) {
+    const Overrides behind{"dr.site=east",
+                           "traffic.rate=1MB/s",
+                           "duration=20s",
+                           "drain=5min",
+                           "dr.worker.offset.flush.timeout.ms=20000",
+                           fault("worker_stop", "dr/1", 10, 20)};
+    return number(mirror(behind + more), "dr.lost");
+  };
+  EXPECT_GT(lost({"dr.connector.errors.tolerance=all"}), 1000);
+  EXPECT_EQ(lost({"dr.connector.errors.tolerance=all", "dr.client=librdkafka-2.0", "dr.producer.batch.size=16384"}), 0);
+  EXPECT_EQ(lost({}), 0);
+}
+
+// The status connection retransmits 7 and 15 s after the write, while a new connection is tried every second.
+TEST(Coordinator, IsJoinedOnlyOnceTheStatusOfTheStoppedTasksIsWritten) {
+  const Result result = mirror(across_the_link + Overrides{fault("link_cut", "wan", 5, 28), "dr.just_started=true",
+                                                           "dr.host.tcp_syn_linear_timeouts=30"});
+  EXPECT_THAT(times_of(result, "rebalance_delayed"), testing::ElementsAre(between(35, 42)));
+}
+
+// Live, each came within 0.2 s of these times.
+TEST(Coordinator, IsMissedOnlyAtAHeartbeat) {
+  const auto lost_at = [](int cut_at, const Overrides& timers) {
+    const Overrides cut{fault("link_cut", "wan", cut_at, 26), "dr.just_started=true", "dr.head_start=1ms"};
+    return times_of(mirror(across_the_link + cut + timers), "coordinator_lost");
+  };
+  EXPECT_THAT(lost_at(5, {}), testing::ElementsAre(between(17.9, 18.1)));
+  EXPECT_THAT(lost_at(7, {}), testing::ElementsAre(between(20.9, 21.1)));
+  EXPECT_THAT(lost_at(7, {"dr.worker.session.timeout.ms=6000", "dr.worker.heartbeat.interval.ms=1000"}),
+              testing::ElementsAre(between(13.9, 14.1)));
 }
 
 TEST(Coordinator, OutOfReachWithinTheSessionOrOnlyOfTheSourceRestartsNothing) {

@@ -35,7 +35,7 @@ std::string text(const action::CommitEnded& ended) {
 std::string text(const action::Commit& commit) {
   std::string line = "Commit";
   for (const auto& position : commit.positions) line += fmt::format(" {}@{}", position.partition, position.next);
-  return line;
+  return commit.delay > 0s ? fmt::format("{} in {}", line, commit.delay / 1s) : line;
 }
 
 // A worker driven by hand. Each call returns what it did, as text.
@@ -146,6 +146,14 @@ TEST(Commits, StopAtTheOldestUnacknowledgedRecordOfEachPartition) {
   EXPECT_EQ(script.until(122s), "[122] Commit 1@60");
   script.store();
   EXPECT_EQ(script.until(1h), "");
+}
+
+TEST(Commits, ComeSoonerByWhatAHeadStartLeavesOfAnInterval) {
+  Script script;
+  script.tell(Start{{2}, 145s}, 1);
+  script.tell(Opened{}, 1);
+  script.copy(span(0, 9, 2), 1);
+  EXPECT_EQ(script.until(36s), "[35] Commit 2@10");
 }
 
 TEST(Commits, CrossGapsInOffsets) {
@@ -295,8 +303,9 @@ TEST(Failure, OfClosingIsNeverSkippedPast) {
   Script script({.skip_failed_records = true});
   script.send(span(0, 9));
   script.tell(Stop{});
-  EXPECT_EQ(script.until(5s), "[5] Close 0");
+  EXPECT_EQ(script.until(5s), "[4] Close 30 [5] Close 0");
   EXPECT_EQ(script.tell(SendFailed{span(0, 9), "closed"}), "");
+  EXPECT_EQ(script.tell(Closed{}), "TaskStopped");
 }
 
 TEST(Failure, WithoutACommitEndsAtOnceAndRestartsAsANewGeneration) {
@@ -370,13 +379,48 @@ TEST(Stopping, FinishesWhatWasPolled) {
   EXPECT_EQ(script.tell(Queued{0, 1, 100}), "");
 }
 
-TEST(Stopping, IsCancelledWithNoCommitIfItTakesTooLong) {
+TEST(Stopping, CommitsWhatItCanBeforeItIsCancelled) {
   Script script;
   script.copy(span(0, 9));
   script.send(span(10, 19));
   script.tell(Stop{});
-  EXPECT_EQ(script.until(1h), "[5] Close 0");
+  EXPECT_EQ(script.until(1h), "[4] Commit 0@10 [5] Close 0");
   EXPECT_EQ(script.tell(Acked{span(10, 19)}), "");
+  EXPECT_EQ(script.tell(Closed{}), "TaskStopped");
+}
+
+// Its poll ends `late` after the stop. Returns what it does once the cancellation has failed its records.
+std::string outlive_cancellation(Config config, Duration late) {
+  config.outlives_cancellation = true;
+  Script script(config);
+  script.copy(span(0, 9));
+  EXPECT_EQ(script.tell(Stop{}), "");
+  script.until(late);
+  script.tell(Polled{{span(10, 19)}});
+  script.tell(Queued{19, 10, 10});
+  EXPECT_EQ(script.until(5s), "[5] Close 0");
+  script.tell(SendFailed{span(10, 19), "closed"});
+  return script.tell(Closed{});
+}
+
+TEST(Stopping, InConnectStillCommitsWhenItsOwnWaitEnds) {
+  EXPECT_EQ(outlive_cancellation({}, 0s), "Commit 0@10, TaskStopped");
+  EXPECT_EQ(outlive_cancellation({.commit_timeout = 20s}, 0s), "Commit 0@10 in 15, TaskStopped");
+}
+
+TEST(Stopping, InConnectSkipsWhatTheCancellationFailedUnlessItsWaitEndedFirst) {
+  EXPECT_EQ(outlive_cancellation({.skip_failed_records = true}, 5ms), "Commit 0@10, TaskStopped");
+  EXPECT_EQ(outlive_cancellation({.skip_failed_records = true}, 500ms), "Commit 0@20, TaskStopped");
+  EXPECT_EQ(outlive_cancellation({.commit_timeout = 20s, .skip_failed_records = true}, 0s), "Commit 0@20, TaskStopped");
+}
+
+TEST(Stopping, InConnectCommitsNothingIfItIsCancelledWhileBlocked) {
+  Script script({.skip_failed_records = true, .outlives_cancellation = true});
+  script.copy(span(0, 9));
+  script.tell(Polled{{span(10, 19)}});
+  script.tell(QueueFull{});
+  script.tell(Stop{});
+  EXPECT_EQ(script.until(5s), "[5] Close 0");
   EXPECT_EQ(script.tell(Closed{}), "TaskStopped");
 }
 

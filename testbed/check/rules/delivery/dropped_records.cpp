@@ -8,7 +8,8 @@ extern const Rule dropped_records{
     .why =
         "From Kafka 3.2, `errors.tolerance=all` also covers a send that fails for good, as for a record that is too "
         "large or a topic that is not authorised. The record is logged and its offset committed. A source connector "
-        "has no dead-letter topic.",
+        "has no dead-letter topic. It also covers all that is in the producer of a task which does not stop within "
+        "`task.shutdown.graceful.timeout.ms`, as when it is behind or its target is out of reach.",
     .check = [](const Setup& setup, Findings& findings) {
       for (const auto& connector : setup.kafka.connectors) {
         const auto tolerance = connector["errors.tolerance"];
