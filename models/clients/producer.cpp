@@ -251,14 +251,18 @@ Cause Producer::holdup() const {
   return cause == Cause::in_flight && thread_.busy() && longest->requests_out == 0 ? Cause::cpu : cause;
 }
 
-void Producer::for_each_held(const std::function<void(const kafka::Piece&)>& visit) const {
+void Producer::for_each_unanswered(const std::function<void(const kafka::Piece&)>& visit) const {
   const auto visit_batch = [&](const auto& batch) { std::ranges::for_each(batch->pieces, visit); };
   for (const BatchQueue& queue : accumulator_.queues()) {
     std::ranges::for_each(queue.sent, visit_batch);
     std::ranges::for_each(queue.waiting, visit_batch);
   }
+}
+
+void Producer::for_each_held(const std::function<void(const kafka::Piece&)>& visit) const {
+  for_each_unanswered(visit);
   for (const auto& batch : unconfirmed_) {
-    if (!batch.expired()) visit_batch(batch.lock());
+    if (!batch.expired()) std::ranges::for_each(batch.lock()->pieces, visit);
   }
 }
 

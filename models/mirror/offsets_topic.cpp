@@ -22,8 +22,10 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
         producer_(worker.place(topic.mirror_.target(), "offsets writer"), topic.config_.offsets_producer,
                   topic.mirror_.spec().costs, destinations, *this) {}
 
+  // Connect first flushes its own commits, even those that have timed out.
   void catch_up(sim::Callback done) override {
-    reader_.read([done = std::move(done)](const std::vector<Offset>& /*ends*/) { done(); });
+    reads_.emplace(topic_.config_.offsets_producer.client.is_java() ? taken_ : 0, std::move(done));
+    begin_reads();
   }
 
   void store(core::TaskId task, const std::vector<core::Position>& positions, sim::Callback done) override {
@@ -37,7 +39,7 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
       const kafka::Records record{
           {topic_.partitions_[destination]->key, sequence, 1}, offset_record_size, 1, host_.now(), host_.now()};
       // A record that finds no room is never answered, and the core's timeout ends the commit.
-      producer_.send(destination, {record, 0, sequence});
+      taken_ += producer_.send(destination, {record, 0, sequence});
     }
   }
 
@@ -46,10 +48,23 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
       const auto commit = std::prev(commits_.upper_bound(sequence));
       if (--commit->second.unanswered == 0) commits_.extract(commit).mapped().done();
     }
+    count_answers(piece);
   }
-  void on_failed(const kafka::Piece& /*piece*/, const clients::SendError& /*error*/) override {}
+  void on_failed(const kafka::Piece& piece, const clients::SendError& /*error*/) override { count_answers(piece); }
 
  private:
+  void count_answers(const kafka::Piece& piece) {
+    answered_ += piece.count();
+    begin_reads();
+  }
+
+  void begin_reads() {
+    while (!reads_.empty() && reads_.begin()->first <= answered_) {
+      reader_.read(
+          [done = std::move(reads_.extract(reads_.begin()).mapped())](const std::vector<Offset>& /*ends*/) { done(); });
+    }
+  }
+
   struct Commit {
     Count unanswered = 0;
     sim::Callback done;
@@ -60,6 +75,9 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
   clients::EndOffsetReader reader_;
   clients::Producer producer_;
   std::map<std::int64_t, Commit> commits_;  // By their first record.
+  Count taken_ = 0;
+  Count answered_ = 0;
+  std::multimap<Count, sim::Callback> reads_;  // By the answers that they wait for.
 };
 
 OffsetsTopic::OffsetsTopic(pipeline::Pipeline& mirror, const MirrorSpec& spec)

@@ -18,7 +18,8 @@ namespace {
 // (docs/fidelity.md), less those that the model's own clients make.
 constexpr int connect_start_round_trips = 59;
 constexpr int replicate_start_round_trips = 11;
-constexpr Duration time_to_close_the_store = 1s;  // Assumed.
+// What Connect allows its herder to end, beyond the time for its tasks.
+constexpr Duration time_to_close_the_store = 18s;
 
 }  // namespace
 
@@ -107,9 +108,16 @@ void Pipeline::shut_down(int worker) {
   Seat& seat = seats_[worker];
   ++seat.kept_down;
   if (!seat.process || std::exchange(seat.stopping, true)) return;
-  if (seat.process->assigned().empty()) return exit(worker, true);
+  if (seat.process->assigned().empty()) return finish_shutdown(*seat.process);
   on_worker_stopping(*seat.process);
   seat.process->stop_all_tasks();
+}
+
+// Connect leaves its group, and then waits for the commits that are under way.
+void Pipeline::finish_shutdown(Worker& worker) {
+  if (!core_config_.outlives_cancellation) return exit(worker.index(), true);
+  on_worker_ended(worker, true);
+  worker.await_commits(time_to_close_the_store, [this, index = worker.index()] { exit(index, false); });
 }
 
 void Pipeline::restart(int worker) {
@@ -139,6 +147,13 @@ void Pipeline::task_failed(core::TaskId task, const Worker& worker, const std::s
   seats_[worker.index()].unreported[task] = std::move(failure);
 }
 
+// Connect only logs the failure of a task that it is stopping.
+void Pipeline::task_stopping(core::TaskId task, const Worker& worker) {
+  if (!core_config_.outlives_cancellation || seats_[worker.index()].unreported.erase(task) == 0) return;
+  if (statuses_[task].worker == worker.index()) statuses_[task].failed = false;
+  if (--stats_.failures == 0) stats_.first_failure.reset();
+}
+
 void Pipeline::task_closing(core::TaskId task, const Worker& worker) {
   if (const auto failure = seats_[worker.index()].unreported.extract(task)) report_failure(worker, failure.mapped());
 }
@@ -157,9 +172,7 @@ void Pipeline::report_failure(const Worker& worker, const Failure& failure) {
 
 void Pipeline::task_stopped(core::TaskId task, Worker& worker) {
   on_task_stopped(task, worker);
-  if (!seats_[worker.index()].stopping || !worker.assigned().empty()) return;
-  if (!core_config_.outlives_cancellation) return exit(worker.index(), true);
-  worker.await_commits(time_to_close_the_store, [this, index = worker.index()] { exit(index, true); });
+  if (seats_[worker.index()].stopping && worker.assigned().empty()) finish_shutdown(worker);
 }
 
 void Pipeline::out_of_memory(Worker& worker) {

@@ -95,6 +95,7 @@ class Pipeline {
   virtual std::unique_ptr<PositionStore> make_store(Worker& worker) = 0;
   void task_started(core::TaskId task, const Worker& worker);
   void task_failed(core::TaskId task, const Worker& worker, const std::string& error, Budget spent);
+  void task_stopping(core::TaskId task, const Worker& worker);
   void task_closing(core::TaskId task, const Worker& worker);
   void task_stopped(core::TaskId task, Worker& worker);
   void lag_measured(core::TaskId task, Count records) { statuses_[task].measured_lag = records; }
@@ -110,6 +111,7 @@ class Pipeline {
 
   virtual void on_worker_started(Worker& worker) = 0;
   virtual void on_worker_stopping(Worker& /*worker*/) {}
+  // It may be told twice, the second time not `cleanly`.
   virtual void on_worker_ended(Worker& /*worker*/, bool /*cleanly*/) {}
   virtual void on_out_of_memory(int /*worker*/) {}
   virtual void on_task_stopped(core::TaskId /*task*/, Worker& /*worker*/) {}
@@ -132,6 +134,7 @@ class Pipeline {
   [[nodiscard]] Duration start_up_time(int worker) const;
   void relaunch(int worker);
   void launch(int worker);
+  void finish_shutdown(Worker& worker);
   void exit(int worker, bool cleanly);
   void count_failure(const Failure& failure, int tasks);
   void report_failure(const Worker& worker, const Failure& failure);

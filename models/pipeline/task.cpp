@@ -123,7 +123,7 @@ void Task::end_closing() {
   if (pipeline_.core_config().skip_failed_records) {
     std::vector<kafka::Piece> aborted;
     for (const auto& producer : producers_)
-      producer.for_each_held([&](const kafka::Piece& piece) { aborted.push_back(piece); });
+      producer.for_each_unanswered([&](const kafka::Piece& piece) { aborted.push_back(piece); });
     for (const kafka::Piece& piece : aborted)
       tell_core(core::event::SendFailed{span_of(piece), std::string(closed_forcefully)});
   }

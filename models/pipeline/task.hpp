@@ -28,6 +28,7 @@ class Task final : public clients::ProducerListener {
 
   [[nodiscard]] core::Generation generation() const { return generation_; }
   [[nodiscard]] bool running() const;
+  [[nodiscard]] bool is_ending() const { return ending_; }
   [[nodiscard]] bool is_closing() const { return closing_; }
   [[nodiscard]] Budget first_spent() const { return first_spent_; }
   [[nodiscard]] Count in_producers() const;

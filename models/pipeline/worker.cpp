@@ -13,6 +13,9 @@
 
 namespace mirrorlab::pipeline {
 
+// From the end of its tasks until a stopping Connect worker closes its store for offsets, as measured.
+constexpr Duration time_to_stop_other_stores = 1s;
+
 // Carries out one of the core's actions.
 struct Worker::Performer {
   Worker& worker;
@@ -41,13 +44,14 @@ struct Worker::Performer {
   }
 
   void operator()(const core::action::Commit& commit) const {
-    if (commit.delay == Duration{}) return write(commit);
-    worker.agenda_.after(commit.delay, [*this, commit] { write(commit); });
+    const bool holds_up_exit = commit.delay <= time_to_stop_other_stores;
+    if (holds_up_exit) ++worker.commits_under_way_;
+    if (commit.delay == Duration{}) return write(commit, holds_up_exit);
+    worker.agenda_.after(commit.delay, [*this, commit, holds_up_exit] { write(commit, holds_up_exit); });
   }
-  void write(const core::action::Commit& commit) const {
-    ++worker.commits_under_way_;
-    worker.store_->store(id, commit.positions, [*this, number = commit.commit] {
-      if (--worker.commits_under_way_ == 0 && worker.on_commits_landed_)
+  void write(const core::action::Commit& commit, bool holds_up_exit) const {
+    worker.store_->store(id, commit.positions, [*this, number = commit.commit, holds_up_exit] {
+      if (holds_up_exit && --worker.commits_under_way_ == 0 && worker.on_commits_landed_)
         worker.agenda_.after({}, worker.on_commits_landed_);
       worker.post({id, generation, core::event::Committed{number}});
     });
@@ -62,8 +66,10 @@ struct Worker::Performer {
   }
 
   void operator()(const core::action::TaskFailed& failed) const {
+    const bool was_stopping = task().is_ending();
     task().begin_ending();
     pipeline().task_failed(id, worker, failed.error, task().first_spent());
+    if (was_stopping) pipeline().task_stopping(id, worker);
   }
   void operator()(const core::action::TaskStopped& /*stopped*/) const {
     // Whoever hears of it may end this process, so not from within the core's turn.
@@ -158,6 +164,7 @@ void Worker::start_task(core::TaskId task) {
 
 void Worker::stop_task(core::TaskId task) {
   if (const auto found = tasks_.find(task); found != tasks_.end()) found->second->begin_ending();
+  pipeline_.task_stopping(task, *this);
   post({task, 0, core::event::Stop{}});
 }
 

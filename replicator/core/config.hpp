@@ -30,6 +30,7 @@ struct Config {
   // Connect's way, which only the simulation takes: a stop does not end a poll, and a cancelled task still commits.
   // With skip_failed_records, that commit passes the records which the cancellation threw away.
   bool outlives_cancellation = false;
+  bool commits_after_aborted_send = false;  // Up to Kafka 3.4.0, even one that was cancelled within a send.
   std::optional<Duration> restart_after;
   std::optional<LagMeasurement> lag_measurement;
 };

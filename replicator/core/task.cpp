@@ -28,9 +28,10 @@ void Task::handle(const Turn& turn, const Event& event) {
 }
 
 void Task::handle_deadline(const Turn& turn) {
-  // Cancellation comes first: in Connect it can fall due together with the end of the wait for outstanding records.
+  // Cancellation comes first: by default it falls due together with the end of the wait for outstanding records.
   if (cancel_at_ <= turn.now) cancel(turn);
   if (flush_.deadline() <= turn.now) flush_.time_out(turn);
+  if (interim_commit_at_ <= turn.now) commit_before_cancellation(turn);
   if (phase_ == Phase::measuring && phase_deadline_ <= turn.now) {
     turn.emit(action::LagMeasurementTimedOut{});
     end_measurement(turn);
@@ -38,12 +39,16 @@ void Task::handle_deadline(const Turn& turn) {
   continue_ending(turn);
 }
 
-Instant Task::deadline() const { return std::min({cancel_at_, flush_.deadline(), phase_deadline_}); }
+Instant Task::deadline() const {
+  return std::min({cancel_at_, interim_commit_at_, flush_.deadline(), phase_deadline_});
+}
 
 void Task::on(const Turn& turn, const event::Stop& /*stop*/) {
   if (stopping_) return;
   stopping_ = true;
   cancel_at_ = turn.now + config_.shutdown_timeout;
+  if (!config_.outlives_cancellation && config_.commit_style == CommitStyle::acknowledged_prefix)
+    interim_commit_at_ = cancel_at_ - config_.shutdown_timeout / 5;
   // A thread that is sending goes on to the end of what it polled.
   if (phase_ == Phase::measuring || (phase_ == Phase::polling && !config_.outlives_cancellation)) begin_ending(turn);
 }
@@ -139,6 +144,7 @@ void Task::poll(const Turn& turn) {
   } else {
     if (config_.commit_style == CommitStyle::acknowledged_prefix) acks_.collect_acknowledged();
     enter(Phase::polling);
+    poll_ends_at_ = turn.now + config_.poll_timeout;
     turn.emit(action::Poll{config_.poll_timeout});
   }
 }
@@ -177,11 +183,8 @@ void Task::fail(const Turn& turn) {
 void Task::begin_ending(const Turn& turn) {
   if (config_.commit_style == CommitStyle::all_or_nothing) {
     enter(Phase::yielding);  // Such a commit does its own waiting.
-  } else if (config_.outlives_cancellation) {
-    enter(Phase::draining, turn.now + config_.commit_timeout);
   } else {
-    // The last commit needs some of the time before the cancellation.
-    enter(Phase::draining, std::min(turn.now + config_.commit_timeout, cancel_at_ - config_.shutdown_timeout / 5));
+    enter(Phase::draining, turn.now + config_.commit_timeout);
   }
 }
 
@@ -208,12 +211,25 @@ void Task::cancel(const Turn& turn) {
   turn.emit(action::Close{});
 }
 
-// A thread that was still sending meets a closed producer, and commits nothing.
+// It may never get to its last commit.
+void Task::commit_before_cancellation(const Turn& turn) {
+  interim_commit_at_ = Instant::max();
+  if (phase_ >= Phase::committing || flush_.active()) return;
+  acks_.collect_acknowledged();
+  flush_.begin(turn);
+}
+
+// A poll that has been empty for so long is taken to stay empty.
 void Task::plan_last_commit(const Turn& turn) {
-  if (phase_ != Phase::draining && phase_ != Phase::yielding) return;
-  const bool waits_on = phase_ == Phase::draining && phase_deadline_ > turn.now + time_to_abort;
+  const bool is_sending = phase_ == Phase::sending || phase_ == Phase::blocked;
+  if (phase_ >= Phase::committing || phase_ == Phase::opening || (is_sending && !config_.commits_after_aborted_send))
+    return;
+  const Instant wait_begins = phase_ == Phase::polling ? std::max(poll_ends_at_, turn.now) : turn.now;
+  Instant wait_ends = phase_ == Phase::draining ? phase_deadline_ : wait_begins + config_.commit_timeout;
+  if (phase_ == Phase::yielding || acks_.outstanding() == 0) wait_ends = wait_begins;
+  const bool waits_on = wait_ends > turn.now + time_to_abort;
   skips_aborted_ = waits_on && config_.skip_failed_records;
-  last_commit_in_ = waits_on && !skips_aborted_ ? phase_deadline_ - turn.now : Duration{};
+  last_commit_in_ = (waits_on && !skips_aborted_ ? wait_ends : wait_begins) - turn.now;
 }
 
 void Task::enter(Phase phase, Instant until) {

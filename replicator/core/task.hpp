@@ -66,6 +66,7 @@ class Task {
   void begin_ending(const Turn& turn);
   void continue_ending(const Turn& turn);
   void cancel(const Turn& turn);
+  void commit_before_cancellation(const Turn& turn);
   void plan_last_commit(const Turn& turn);
   void enter(Phase phase, Instant until = Instant::max());
 
@@ -76,11 +77,13 @@ class Task {
   Instant phase_deadline_ = Instant::max();
   std::vector<Span> unsent_;  // Of the last poll, the oldest last.
   Instant measured_at_;
+  Instant poll_ends_at_;
   std::optional<std::string> send_error_;  // The first, which the thread throws when it next looks.
   std::optional<Instant> failed_at_;
   bool stopping_ = false;
   bool cancelled_ = false;
   Instant cancel_at_ = Instant::max();
+  Instant interim_commit_at_ = Instant::max();
   std::optional<Duration> last_commit_in_;  // Of a task that outlives its cancellation.
   bool skips_aborted_ = false;
 };

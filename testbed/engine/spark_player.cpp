@@ -132,6 +132,8 @@ class SparkPlayer final : public Player {
     outcome.stats.cpu_peak = cpu_peak_;
     for (explain::TaskOutcome& task : outcome.tasks) task.failed = is_failed();
     audit::Tally& total = outcome.audit.total;
+    // A source that delivers in bursts can give a slope to the lag of a job that nothing ever held up.
+    if (std::ranges::all_of(tasks_, [](const auto& task) { return task.holdups.empty(); })) total.lag_is_steady = true;
     // Long batches give the audit's lag too few teeth to show a slow rise, which the batches themselves do show.
     if (!pace.stable || pace.falls_behind_in_kafka(total.arrivals)) total.lag_is_steady = false;
     if (drained_at_ != never && total.pending == 0) outcome.drain_time = to_seconds(drained_at_ - bed_.loads_end());

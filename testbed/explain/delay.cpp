@@ -40,9 +40,7 @@ void lost_coordinator(Subject& subject, const Wait& wait) {
         "to be as long as its session.";
   }
   subject.say(
-      fmt::format("{} stopped its tasks at {:.1f} s, because it could not reach its group coordinator on {}. {} "
-                  "Stopped tasks start "
-                  "again from their last commit, which repeats records even with idempotence.",
+      fmt::format("{} stopped its tasks at {:.1f} s, because it could not reach its group coordinator on {}. {}",
                   lost->where, lost->at, subject.target.cluster->name, why));
 }
 

@@ -113,6 +113,10 @@ void shorten_commit_interval(Subject& subject) {
                     format_duration(interval), spread));
   }
   const double rate = std::round(subject.total.offered / subject.record_size);
+  // A task that was stopped has committed all but what was on its way.
+  if (subject.event({"worker_crash", "out_of_memory"}) == nullptr &&
+      static_cast<double>(subject.total.duplicated) < rate)
+    return subject.say("Idempotence cannot help: a restarted producer has a new id.");
   const auto quoted =
       Subject::quote(subject.mirror->config.worker_origins, "offset.flush.interval.ms", format_count(interval / 1ms));
   const bool can_shorten = interval > 5s;

@@ -66,7 +66,9 @@ Json json_of(const ComparedMetric& metric) {
 // The lab's clock starts when the tasks have opened their clients, and a group has passed its tasks round and is calm.
 Duration longest_head_start(const Scenario& scenario, const Pipeline& pipeline) {
   const settings::MirrorConfig& config = std::get<MirrorSpec>(pipeline.spec).config;
-  if (pipeline.workers > 1 && config.producer.client.is_java()) return 5 * config.group.heartbeat_interval;
+  const bool awaits_all = std::ranges::all_of(scenario.loads, [](const Load& load) { return load.backlog == 0; });
+  if (awaits_all && pipeline.workers > 1 && config.producer.client.is_java())
+    return 5 * config.group.heartbeat_interval;
   Duration round_trip{};
   for (const Link& link : scenario.links) round_trip = std::max(round_trip, link.rtt);
   return 200ms + 10 * round_trip;

@@ -1,5 +1,7 @@
 #include "testbed/lab/warm_up.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -58,7 +60,8 @@ void pass_leadership_on(LiveCluster& cluster) {
     cluster.poll();
     return !cluster.is_moving_leaders();
   };
-  wait_until(have_moved, 60s);
+  if (!wait_until(have_moved, 60s))
+    throw RunError(fmt::format("'{}' took over a minute to move some leaders as it warmed up", cluster.spec().name));
 }
 
 }  // namespace
@@ -76,7 +79,7 @@ void warm_up(std::deque<LiveCluster>& clusters) {
   writers.clear();
   for (const auto& [cluster, admin] : admins) {
     if (cluster->spec().brokers > 1) pass_leadership_on(*cluster);
-    delete_topics(admin, {topic_name});
+    delete_topics(admin, {topic_name});  // If the brokers forbid that, its idle partitions stay.
   }
 }
 

@@ -183,7 +183,9 @@ void add_notes(Page& page, const Subject& subject, const Answer& answer) {
                  "retention decides whether records are lost.");
   }
   if (subject.mirror() != nullptr && subject.mirror()->config.core.skip_failed_records) {
-    page.wrapped("", "With errors.tolerance=all, a longer outage does not end the task: it loses records instead.",
+    page.wrapped("",
+                 "With errors.tolerance=all, a longer outage does not end the task: it loses records instead. So can a "
+                 "shorter one, if the task is stopped meanwhile, as after a worker's session.timeout.ms of silence.",
                  Tone::caution);
   }
   page.wrapped("", fmt::format("Simulated with {}; the worst of {}.", subject.surroundings,

@@ -157,6 +157,9 @@ class ChainDrawing : public Drawing {
     Keys worker{"offset.storage.partitions: 3"};
     vary(worker, "offset.flush.interval.ms", {1000, 7000});
     vary(worker, "scheduled.rebalance.max.delay.ms", {0, 15000});
+    vary(worker, "offset.flush.timeout.ms", {20000});
+    vary(worker, "task.shutdown.graceful.timeout.ms", {500});
+    vary(keys, "head_start", {"7 s"});
     Keys consumer;
     vary(consumer, "max.partition.fetch.bytes", {5000});
     vary(consumer, "fetch.min.bytes", {50000});
@@ -190,7 +193,8 @@ class ChainDrawing : public Drawing {
     vary(config, "spark.streaming.kafka.consumer.poll.ms", {drawn_.roomy ? 10000 : 512});
     vary(config, "spark.serializer", {"org.apache.spark.serializer.KryoSerializer"});
     vary(config, "spark.default.parallelism", {1, 7});
-    vary(config, "spark.locality.wait", {"0", "500ms"});
+    // Where receivers fill an executor, each job waits this long for its blocks.
+    config.push_back(fmt::format("spark.locality.wait: {}", pick({"0", "500ms", drawn_.roomy ? "100ms" : "3s"})));
     vary(config, "spark.task.maxFailures", {1, 2});
     vary(config, "spark.executor.extraJavaOptions", {"-XX:+UseSerialGC", "-XX:+UseParallelGC", "-XX:+UseG1GC"});
     if (chance(0.3)) config.emplace_back("spark.executor.memory: 480m, spark.memory.fraction: 0.01");

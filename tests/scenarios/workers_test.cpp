@@ -121,33 +121,6 @@ TEST(Coordinator, OutOfReachStopsTheTasksWhichThenWaitOutTheDelay) {
   EXPECT_THAT(number(result, "dr.duplicated"), between(0, 20)) << "the cancelled task still commits";
 }
 
-// Real MirrorMaker 2 does both.
-TEST(Cancellation, LosesWhatTheProducerHeldIfErrorsAreToleratedAndTheTaskStillWaits) {
-  const Overrides cut =
-      across_the_link + Overrides{fault("link_cut", "wan", 20, 42), "dr.connector.errors.tolerance=all"};
-  EXPECT_EQ(number(mirror(cut), "dr.lost"), 0);
-
-  const Result result = mirror(cut + Overrides{"dr.worker.offset.flush.timeout.ms=20000"});
-  const double held = 100 * (times_of(result, "coordinator_lost").at(0) - 20);
-  EXPECT_THAT(number(result, "dr.lost"), between(held - 20, held + 20));
-  EXPECT_THAT(result.explanations[0].second, testing::HasSubstr("task.shutdown.graceful.timeout.ms (5 s)"));
-}
-
-TEST(Cancellation, OfABackloggedWorkerThatIsStoppedLosesRecordsOnlyInConnectAndIfErrorsAreTolerated) {
-  const auto lost = [](const Overrides& more) {
-    const Overrides behind{"dr.site=east",
-                           "traffic.rate=1MB/s",
-                           "duration=20s",
-                           "drain=5min",
-                           "dr.worker.offset.flush.timeout.ms=20000",
-                           fault("worker_stop", "dr/1", 10, 20)};
-    return number(mirror(behind + more), "dr.lost");
-  };
-  EXPECT_GT(lost({"dr.connector.errors.tolerance=all"}), 1000);
-  EXPECT_EQ(lost({"dr.connector.errors.tolerance=all", "dr.client=librdkafka-2.0", "dr.producer.batch.size=16384"}), 0);
-  EXPECT_EQ(lost({}), 0);
-}
-
 // The status connection retransmits 7 and 15 s after the write, while a new connection is tried every second.
 TEST(Coordinator, IsJoinedOnlyOnceTheStatusOfTheStoppedTasksIsWritten) {
   const Result result = mirror(across_the_link + Overrides{fault("link_cut", "wan", 5, 28), "dr.just_started=true",

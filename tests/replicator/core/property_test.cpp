@@ -91,6 +91,8 @@ class Chaos {
             .commit_style = random_.below(2) == 0 ? CommitStyle::all_or_nothing : CommitStyle::acknowledged_prefix,
             .skip_failed_records = skips_,
             .commit_on_failure = random_.below(2) == 0,
+            .outlives_cancellation = random_.below(2) == 0,
+            .commits_after_aborted_send = random_.below(2) == 0,
             .restart_after = 200ms,
             .lag_measurement = LagMeasurement{.period = 1s, .timeout = 50ms}};
   }

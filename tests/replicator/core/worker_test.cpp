@@ -303,7 +303,7 @@ TEST(Failure, OfClosingIsNeverSkippedPast) {
   Script script({.skip_failed_records = true});
   script.send(span(0, 9));
   script.tell(Stop{});
-  EXPECT_EQ(script.until(5s), "[4] Close 30 [5] Close 0");
+  EXPECT_EQ(script.until(5s), "[5] Close 0");
   EXPECT_EQ(script.tell(SendFailed{span(0, 9), "closed"}), "");
   EXPECT_EQ(script.tell(Closed{}), "TaskStopped");
 }
@@ -389,6 +389,25 @@ TEST(Stopping, CommitsWhatItCanBeforeItIsCancelled) {
   EXPECT_EQ(script.tell(Closed{}), "TaskStopped");
 }
 
+TEST(Stopping, CommitsAgainIfItStillDrainsInTime) {
+  Script script;
+  script.copy(span(0, 9));
+  script.send(span(10, 19));
+  script.tell(Stop{});
+  EXPECT_EQ(script.until(4500ms), "[4] Commit 0@10");
+  script.store();
+  EXPECT_EQ(script.tell(Acked{span(10, 19)}), "Commit 0@20");
+}
+
+TEST(Stopping, CommitsWhatItCanThoughItIsBlocked) {
+  Script script;
+  script.copy(span(0, 9));
+  script.tell(Polled{{span(10, 19)}});
+  script.tell(QueueFull{});
+  script.tell(Stop{});
+  EXPECT_EQ(script.until(5s), "[4] Commit 0@10 [5] Close 0");
+}
+
 // Its poll ends `late` after the stop. Returns what it does once the cancellation has failed its records.
 std::string outlive_cancellation(Config config, Duration late) {
   config.outlives_cancellation = true;
@@ -414,14 +433,27 @@ TEST(Stopping, InConnectSkipsWhatTheCancellationFailedUnlessItsWaitEndedFirst) {
   EXPECT_EQ(outlive_cancellation({.commit_timeout = 20s, .skip_failed_records = true}, 0s), "Commit 0@20, TaskStopped");
 }
 
-TEST(Stopping, InConnectCommitsNothingIfItIsCancelledWhileBlocked) {
-  Script script({.skip_failed_records = true, .outlives_cancellation = true});
+TEST(Stopping, InConnectCommitsAfterACancelledSendOnlyInOldVersions) {
+  const auto cancel_while_blocked = [](bool is_old) {
+    Script script({.skip_failed_records = true, .outlives_cancellation = true, .commits_after_aborted_send = is_old});
+    script.send(span(0, 9));
+    script.tell(Polled{{span(10, 19)}});
+    script.tell(QueueFull{});
+    script.tell(Stop{});
+    EXPECT_EQ(script.until(5s), "[5] Close 0");
+    script.tell(SendFailed{span(0, 9), "closed"});
+    return script.tell(Closed{});
+  };
+  EXPECT_EQ(cancel_while_blocked(false), "TaskStopped");
+  EXPECT_EQ(cancel_while_blocked(true), "Commit 0@10, TaskStopped");
+}
+
+TEST(Stopping, InConnectCommitsWhenAnEmptyPollEndsAfterTheCancellation) {
+  Script script({.poll_timeout = 8s, .outlives_cancellation = true});
   script.copy(span(0, 9));
-  script.tell(Polled{{span(10, 19)}});
-  script.tell(QueueFull{});
   script.tell(Stop{});
   EXPECT_EQ(script.until(5s), "[5] Close 0");
-  EXPECT_EQ(script.tell(Closed{}), "TaskStopped");
+  EXPECT_EQ(script.tell(Closed{}), "Commit 0@10 in 3, TaskStopped");
 }
 
 TEST(Stopping, ShortensACloseAndThenHonoursAStartThatCameMeanwhile) {
