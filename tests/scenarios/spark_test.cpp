@@ -298,6 +298,30 @@ TEST(Spark, RetentionThatOvertakesAQueuedBatchEndsTheApplication) {
   EXPECT_THAT(explanation(result), HasSubstr("OffsetOutOfRangeException"));
 }
 
+TEST(Spark, AnIdleJobKeepsUpWithASourceThatDeliversInBursts) {
+  const Result result = run_text(R"(
+version: 1
+duration: 26 s
+drain: 0 s
+tick: 10 ms
+costs: {preset: none}
+links:
+  wan: {between: [east, west], rtt: 2 ms, bandwidth: 80 kB/s}
+clusters:
+  primary: {site: east, brokers: 1, topics: {events: {count: 2, partitions: 2, replication_factor: 1}}}
+  backup: {site: west, brokers: 1}
+loads:
+  traffic: {into: primary/events-*, rate: 200 records/s, record_size: 3 kB, keys: 1}
+pipelines:
+  dr: {kind: mirror, from: primary, to: backup, site: west, client: librdkafka-2.3, tasks: 4,
+       connector: {replication.factor: 1}}
+  job: {kind: spark, from: [backup/primary.events-1, backup/primary.events-2], site: west, batch_interval: 500 ms,
+        costs: {record: 1 ns}}
+)");
+  EXPECT_GT(number(result, "job.lag_growth"), 1);
+  EXPECT_TRUE(flag(result, "job.keeps_up"));
+}
+
 TEST(Spark, ASlowRiseShowsEvenInFewLongBatches) {
   const Overrides few{"job.batch_interval=10 s", "duration=80 s", "tick=100 ms"};
   EXPECT_FALSE(flag(spark(few + Overrides{"job.costs.record=1.03 ms"}), "job.keeps_up"));
