@@ -17,6 +17,7 @@ struct Placement {
   std::vector<const sim::Address*> brokers;
   std::string name;   // Unique: names its random stream.
   std::string owner;  // Where its events are said to happen.
+  Duration age{};     // When it is made, which brings its first routine refresh of metadata forward.
 };
 
 struct Reply {

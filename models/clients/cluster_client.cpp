@@ -17,6 +17,7 @@ ClusterClient::ClusterClient(Placement place, const settings::Client& client, co
       changed_(std::move(changed)),
       leaders_(partitions_.size()),
       listed_(place.brokers.size(), true),
+      head_start_(place.age),
       refresh_timer_(place.host.gate, [this] { refresh_if_due(); }) {
   context_.scan_phase = context_.random.between(Duration{}, profile().scan_period);
   for (int broker = 0; broker < std::ssize(place.brokers); ++broker) {
@@ -164,7 +165,8 @@ void ClusterClient::on_metadata(const Reply& reply) {
   if (now() >= updated_at_ + context_.config.metadata_max_age) unchanged_refreshes_ = 0;
   unchanged_refreshes_ = moved ? 0 : unchanged_refreshes_ + 1;
   updated_at_ = now();
-  refresh_wanted_ = now() + context_.config.metadata_max_age;
+  const Duration max_age = context_.config.metadata_max_age;
+  refresh_wanted_ = now() + max_age - std::exchange(head_start_, {}) % std::max<Duration>(max_age, 1ns);
   back_off_refresh(unchanged_refreshes_);
 }
 

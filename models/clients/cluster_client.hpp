@@ -67,6 +67,7 @@ class ClusterClient {
   bool refreshing_ = false;
   int failed_refreshes_ = 0;
   int unchanged_refreshes_ = 0;
+  Duration head_start_;
   sim::Timer refresh_timer_;
 };
 

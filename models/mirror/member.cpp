@@ -26,8 +26,8 @@ Member::Member(pipeline::Worker& worker, Coordinator& coordinator, const setting
       config_(config.group),
       assignor_(tasks, config_.rebalance_delay),
       id_(coordinator.new_id()),
-      link_(worker.place(worker.pipeline().target(), "group"), config, coordinator.partition().index,
-            has_just_started(worker), {[this] { speak(); }, [this] { give_up_tasks(); }}),
+      link_(worker.place_own("group"), config, coordinator.partition().index, has_just_started(worker),
+            {[this] { speak(); }, [this] { give_up_tasks(); }}),
       statuses_(worker, config, [this] { speak(); }),
       heartbeat_(worker.host().gate,
                  [this] {

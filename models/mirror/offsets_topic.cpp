@@ -18,9 +18,9 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
          const std::vector<clients::Producer::Destination>& destinations)
       : topic_(topic),
         host_(worker.host()),
-        reader_(worker.place(topic.mirror_.target(), "offsets reader"), topic.config_.offsets_consumer, partitions),
-        producer_(worker.place(topic.mirror_.target(), "offsets writer"), topic.config_.offsets_producer,
-                  topic.mirror_.spec().costs, destinations, *this) {}
+        reader_(worker.place_own("offsets reader"), topic.config_.offsets_consumer, partitions),
+        producer_(worker.place_own("offsets writer"), topic.config_.offsets_producer, topic.mirror_.spec().costs,
+                  destinations, *this) {}
 
   // Connect first flushes its own commits, even those that have timed out.
   void catch_up(sim::Callback done) override {

@@ -29,8 +29,8 @@ StatusWriter::StatusWriter(pipeline::Worker& worker, const settings::MirrorConfi
     : host_(worker.host()),
       partition_(status_partition(worker.pipeline().target())),
       config_(trying_once(config.offsets_producer)),
-      producer_(worker.place(worker.pipeline().target(), "status writer"), config_, worker.pipeline().spec().costs,
-                {{partition_.index}}, *this),
+      producer_(worker.place_own("status writer"), config_, worker.pipeline().spec().costs, {{partition_.index}},
+                *this),
       flushed_(host_.gate, std::move(on_flushed)) {}
 
 void StatusWriter::write() {

@@ -142,6 +142,15 @@ clients::Placement Worker::place(const kafka::Cluster& cluster, const std::strin
   return {pipeline_.world(), host_, pipeline_.spec().host, cluster.addresses(), stream, pipeline_.spec().name};
 }
 
+// Connect makes these before it joins its group, so they are some seconds older than its first tasks.
+clients::Placement Worker::place_own(const std::string& role) {
+  clients::Placement placement = place(pipeline_.target(), role);
+  const auto* mirror = std::get_if<MirrorSpec>(&pipeline_.spec().spec);
+  if (mirror != nullptr && mirror->just_started && host_.now() == Instant{} && mirror->config.producer.client.is_java())
+    placement.age = head_start_ + random_.fork(role).between(4500ms, 7s);
+  return placement;
+}
+
 // Requests then follow each other a round trip apart. Without this, a fault would catch every seed at the same point of
 // one.
 Duration Worker::draw_phase() {

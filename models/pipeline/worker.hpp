@@ -44,6 +44,8 @@ class Worker {
   [[nodiscard]] Heap& heap() { return heap_; }
   // Where a new client of this worker runs.
   clients::Placement place(const kafka::Cluster& cluster, const std::string& role);
+  // The same for a client of the worker itself, to its target.
+  clients::Placement place_own(const std::string& role);
 
   void post(core::Event event);
   void task_closed(core::TaskId task);
