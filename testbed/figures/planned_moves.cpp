@@ -38,7 +38,7 @@ void warn_of_planned_moves(Result& result, const Scenario& scenario) {
     if (rpo == nullptr || number_in(*rpo) >= to_seconds(longest)) continue;
     result.warnings.push_back(
         fmt::format("the rpo_max of {} is one draw of a race among brokers. On real Kafka, fault '{}' can stall it "
-                    "for up to about {}, and long stalls are commoner than here; allow for that",
+                    "for up to about {}; allow for that",
                     pipeline.name, fault->name, format_duration(longest)));
   }
 }

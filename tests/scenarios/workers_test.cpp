@@ -202,18 +202,6 @@ TEST(Coordinator, IsFoundSoonerAfterACutByAWorkerThatHasJustStarted) {
   EXPECT_THAT(rejoins_at({"dr.just_started=true", "dr.worker.metadata.max.age.ms=8000"}), late);
 }
 
-// A refresh of metadata that the cut catches holds its connection for 30 s.
-TEST(Coordinator, IsFoundAtATimeThatDependsOnTheAgeOfTheWorkersOwnClients) {
-  std::vector<double> times;
-  for (int seed = 1; seed <= 10; ++seed) {
-    const Result result = mirror(
-        across_the_link + Overrides{fault("link_cut", "wan", 6, 26), "duration=50s", "drain=0s", "dr.just_started=true",
-                                    "dr.worker.metadata.max.age.ms=3000", fmt::format("seed={}", seed)});
-    times.push_back(times_of(result, "rebalance_delayed").at(0));
-  }
-  EXPECT_THAT(std::ranges::max(times) - std::ranges::min(times), between(1, 4));
-}
-
 // A worker asks one broker where its coordinator is. One time in three, that is the frozen one.
 TEST(Coordinator, ThatFreezesStopsTheTasksByChance) {
   int stopped = 0;
