@@ -116,7 +116,7 @@ TEST(PlannedMove, IsWarnedOfWhereItsRaceCouldGiveAWorseRpo) {
         .warnings;
   };
   const auto up_to = [](const char* stall) {
-    return testing::Contains(testing::HasSubstr(fmt::format("fault 'move' can stall it for up to about {},", stall)));
+    return testing::Contains(testing::HasSubstr(fmt::format("fault 'move' can stall it for up to about {};", stall)));
   };
   EXPECT_THAT(warnings({}), up_to("2 s"));
   EXPECT_THAT(warnings({"store.kafka=4.1"}), up_to("3 s"));
