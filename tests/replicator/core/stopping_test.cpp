@@ -1,0 +1,129 @@
+#include "tests/replicator/core/script.hpp"
+
+namespace mirrorlab::core::scripted {
+namespace {
+
+TEST(Stopping, DoesNotWaitForAPollButForOutstandingRecords) {
+  Script script;
+  script.send(span(0, 9));
+  EXPECT_EQ(script.tell(Stop{}), "");
+  EXPECT_EQ(script.tell(Polled{{span(10, 19)}}), "");
+  EXPECT_EQ(script.tell(Acked{span(0, 9)}), "Commit 0@10");
+  EXPECT_EQ(script.store(), "Ended 0 ok, Close 30");
+  EXPECT_EQ(script.tell(Closed{}), "TaskStopped");
+  EXPECT_TRUE(script.idle());
+}
+
+TEST(Stopping, FinishesWhatWasPolled) {
+  Script script;
+  script.tell(Polled{{span(0, 9), span(0, 0, 1)}});
+  script.tell(Stop{});
+  EXPECT_EQ(script.tell(Queued{9, 10, 1000}), "Send 1:0-0");
+  EXPECT_EQ(script.tell(Queued{0, 1, 100}), "");
+}
+
+void stop_with_ten_unanswered(Script& script) {
+  script.copy(span(0, 9));
+  script.send(span(10, 19));
+  script.tell(Stop{});
+}
+
+TEST(Stopping, CommitsWhatItCanBeforeItIsCancelled) {
+  Script script;
+  stop_with_ten_unanswered(script);
+  EXPECT_EQ(script.until(1h), "[4] Commit 0@10 [5] Close 0");
+  EXPECT_EQ(script.tell(Acked{span(10, 19)}), "");
+  EXPECT_EQ(script.tell(Closed{}), "TaskStopped");
+}
+
+TEST(Stopping, CommitsAgainIfItStillDrainsInTime) {
+  Script script;
+  stop_with_ten_unanswered(script);
+  EXPECT_EQ(script.until(4500ms), "[4] Commit 0@10");
+  script.store();
+  EXPECT_EQ(script.tell(Acked{span(10, 19)}), "Commit 0@20");
+}
+
+TEST(Stopping, CommitsWhatItCanThoughItIsBlocked) {
+  Script script;
+  script.copy(span(0, 9));
+  script.tell(Polled{{span(10, 19)}});
+  script.tell(QueueFull{});
+  script.tell(Stop{});
+  EXPECT_EQ(script.until(5s), "[4] Commit 0@10 [5] Close 0");
+}
+
+// Its poll ends `late` after the stop. Returns what it does once the cancellation has failed its records.
+std::string outlive_cancellation(Config config, Duration late) {
+  config.outlives_cancellation = true;
+  Script script(config);
+  script.copy(span(0, 9));
+  EXPECT_EQ(script.tell(Stop{}), "");
+  script.until(late);
+  script.tell(Polled{{span(10, 19)}});
+  script.tell(Queued{19, 10, 10});
+  EXPECT_EQ(script.until(5s), "[5] Close 0");
+  script.tell(SendFailed{span(10, 19), "closed"});
+  return script.tell(Closed{});
+}
+
+TEST(Stopping, InConnectStillCommitsWhenItsOwnWaitEnds) {
+  EXPECT_EQ(outlive_cancellation({}, 0s), "Commit 0@10, TaskStopped");
+  EXPECT_EQ(outlive_cancellation({.commit_timeout = 20s}, 0s), "Commit 0@10 in 15, TaskStopped");
+}
+
+TEST(Stopping, InConnectSkipsWhatTheCancellationFailedUnlessItsWaitEndedFirst) {
+  EXPECT_EQ(outlive_cancellation({.skip_failed_records = true}, 5ms), "Commit 0@10, TaskStopped");
+  EXPECT_EQ(outlive_cancellation({.skip_failed_records = true}, 500ms), "Commit 0@20, TaskStopped");
+  EXPECT_EQ(outlive_cancellation({.commit_timeout = 20s, .skip_failed_records = true}, 0s), "Commit 0@20, TaskStopped");
+}
+
+TEST(Stopping, InConnectCommitsAfterACancelledSendOnlyInOldVersions) {
+  const auto cancel_while_blocked = [](bool is_old) {
+    Script script({.skip_failed_records = true, .outlives_cancellation = true, .commits_after_aborted_send = is_old});
+    script.send(span(0, 9));
+    script.tell(Polled{{span(10, 19)}});
+    script.tell(QueueFull{});
+    script.tell(Stop{});
+    EXPECT_EQ(script.until(5s), "[5] Close 0");
+    script.tell(SendFailed{span(0, 9), "closed"});
+    return script.tell(Closed{});
+  };
+  EXPECT_EQ(cancel_while_blocked(false), "TaskStopped");
+  EXPECT_EQ(cancel_while_blocked(true), "Commit 0@10, TaskStopped");
+}
+
+TEST(Stopping, InConnectCommitsWhenAnEmptyPollEndsAfterTheCancellation) {
+  Script script({.poll_timeout = 8s, .outlives_cancellation = true});
+  script.copy(span(0, 9));
+  script.tell(Stop{});
+  EXPECT_EQ(script.until(5s), "[5] Close 0");
+  EXPECT_EQ(script.tell(Closed{}), "Commit 0@10 in 3, TaskStopped");
+}
+
+TEST(Stopping, ShortensACloseAndThenHonoursAStartThatCameMeanwhile) {
+  Script script;
+  EXPECT_EQ(script.tell(Stop{}), "Close 30");
+  EXPECT_EQ(script.tell(Start{{4}}), "");
+  EXPECT_EQ(script.until(6s), "[5] Close 0");
+  EXPECT_EQ(script.tell(Closed{}), "TaskStopped, Open");
+  EXPECT_EQ(std::get<action::Open>(script.actions.at(1).what).partitions, std::vector{4});
+}
+
+TEST(Stopping, AgainWithdrawsAWaitingStart) {
+  Script script;
+  for (const auto& what : {What{Stop{}}, What{Start{{4}}}, What{Stop{}}}) script.tell(what);
+  EXPECT_EQ(script.tell(Closed{}), "TaskStopped");
+}
+
+TEST(Stopping, LetsAPeriodicCommitEndFirst) {
+  Script script;
+  script.copy(span(0, 9));
+  script.until(60s);
+  script.copy(span(10, 19));
+  EXPECT_EQ(script.tell(Stop{}), "");
+  EXPECT_EQ(script.store(), "Ended 0 ok, Commit 0@20");
+}
+
+}  // namespace
+}  // namespace mirrorlab::core::scripted
