@@ -202,6 +202,14 @@ std::vector<Cause> Application::holdups(int readers) const {
   return causes;
 }
 
+bool Application::is_held_up(int readers) const {
+  if (!is_running() || batches_.size() > 1 || scheduler_->holdup() == Cause::failure) return true;
+  for (int reader = 0; reader < readers; ++reader) {
+    if (input_->holdup(reader) != Cause::none) return true;
+  }
+  return false;
+}
+
 bool Application::has_work() const {
   if (std::ranges::any_of(context_.lanes, [](const Lane& lane) { return lane.untaken() > 0; })) return true;
   if (std::ranges::any_of(batches_, [](const auto& entry) { return entry.second.record.records > 0; })) return true;

@@ -33,6 +33,8 @@ class Application {
   [[nodiscard]] Bytes largest_heap() const;
   // What holds up the records of each partition of a direct stream, or of each receiver.
   [[nodiscard]] std::vector<Cause> holdups(int readers) const;
+  // By anything but the work on a batch that is still within its interval.
+  [[nodiscard]] bool is_held_up(int readers) const;
   [[nodiscard]] bool has_work() const;
   // Every record that can still be processed.
   void for_each_outstanding(const std::function<void(int lane, const Origin&)>& visit) const;

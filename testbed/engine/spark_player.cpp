@@ -119,6 +119,7 @@ class SparkPlayer final : public Player {
     // Batches also queue when they are empty, which counts only if nothing else does.
     const double weight = std::max(static_cast<double>(reading_.lag), 1e-9);
     const auto causes = application_.holdups(plan_.tasks);
+    was_held_up_ = was_held_up_ || application_.is_held_up(plan_.tasks);
     for (int task = 0; task < plan_.tasks; ++task) {
       if (causes[task] != Cause::none) tasks_[task].holdups[{causes[task]}] += weight;
     }
@@ -133,7 +134,7 @@ class SparkPlayer final : public Player {
     for (explain::TaskOutcome& task : outcome.tasks) task.failed = is_failed();
     audit::Tally& total = outcome.audit.total;
     // A source that delivers in bursts can give a slope to the lag of a job that nothing ever held up.
-    if (std::ranges::all_of(tasks_, [](const auto& task) { return task.holdups.empty(); })) total.lag_is_steady = true;
+    if (!was_held_up_) total.lag_is_steady = true;
     // Long batches give the audit's lag too few teeth to show a slow rise, which the batches themselves do show.
     if (!pace.stable || pace.falls_behind_in_kafka(total.arrivals)) total.lag_is_steady = false;
     if (drained_at_ != never && total.pending == 0) outcome.drain_time = to_seconds(drained_at_ - bed_.loads_end());
@@ -149,6 +150,7 @@ class SparkPlayer final : public Player {
   audit::Reading reading_;
   double cpu_peak_ = 0;
   bool down_as_loads_ended_ = false;
+  bool was_held_up_ = false;
   explain::spark::Outage outage_;
   Instant drained_at_ = never;
   CpuMeter cpu_;

@@ -299,7 +299,7 @@ TEST(Spark, RetentionThatOvertakesAQueuedBatchEndsTheApplication) {
 }
 
 TEST(Spark, AnIdleJobKeepsUpWithASourceThatDeliversInBursts) {
-  const Result result = run_text(R"(
+  const std::string scenario = R"(
 version: 1
 duration: 26 s
 drain: 0 s
@@ -315,11 +315,13 @@ loads:
 pipelines:
   dr: {kind: mirror, from: primary, to: backup, site: west, client: librdkafka-2.3, tasks: 4,
        connector: {replication.factor: 1}}
-  job: {kind: spark, from: [backup/primary.events-1, backup/primary.events-2], site: west, batch_interval: 500 ms,
-        costs: {record: 1 ns}}
-)");
-  EXPECT_GT(number(result, "job.lag_growth"), 1);
-  EXPECT_TRUE(flag(result, "job.keeps_up"));
+  job: {kind: spark, from: [backup/primary.events-1, backup/primary.events-2], site: west, batch_interval: 500 ms}
+)";
+  for (const std::string cost : {"1 ns", "1 ms"}) {
+    const Result result = run_text(scenario, {"job.costs.record=" + cost});
+    EXPECT_GT(number(result, "job.lag_growth"), 1) << cost;
+    EXPECT_TRUE(flag(result, "job.keeps_up")) << cost;
+  }
 }
 
 TEST(Spark, ASlowRiseShowsEvenInFewLongBatches) {
