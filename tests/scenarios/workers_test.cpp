@@ -202,6 +202,23 @@ TEST(Coordinator, IsFoundSoonerAfterACutByAWorkerThatHasJustStarted) {
   EXPECT_THAT(rejoins_at({"dr.just_started=true", "dr.worker.metadata.max.age.ms=8000"}), late);
 }
 
+// A refresh of metadata that the cut catches is sent again 17 s later, and next after 35.
+TEST(Coordinator, IsFoundAtATimeThatDependsOnTheAgeOfTheWorkersOwnClients) {
+  const auto rejoins_at = [](int until) {
+    std::vector<double> times;
+    for (int seed = 1; seed <= 6; ++seed) {
+      const Overrides young{"dr.just_started=true", "dr.worker.metadata.max.age.ms=3000", fmt::format("seed={}", seed)};
+      const Overrides cut{fault("link_cut", "wan", 6, until), "duration=50s", "drain=0s"};
+      times.push_back(times_of(mirror(across_the_link + young + cut), "rebalance_delayed").at(0));
+    }
+    return times;
+  };
+  const auto soon = between(26, 31);
+  const auto late = between(41, 49);
+  EXPECT_THAT(rejoins_at(23), testing::Each(soon));
+  EXPECT_THAT(rejoins_at(25), testing::AllOf(testing::Contains(soon), testing::Contains(late)));
+}
+
 // A worker asks one broker where its coordinator is. One time in three, that is the frozen one.
 TEST(Coordinator, ThatFreezesStopsTheTasksByChance) {
   int stopped = 0;
