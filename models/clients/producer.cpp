@@ -251,6 +251,12 @@ Cause Producer::holdup() const {
   return cause == Cause::in_flight && thread_.busy() && longest->requests_out == 0 ? Cause::cpu : cause;
 }
 
+void Producer::for_each_under_way(const std::function<void(Cause, Count)>& visit) const {
+  for (const auto& unconfirmed : unconfirmed_) {
+    if (const auto batch = unconfirmed.lock()) visit(client_.holdup(batch->partition, Cause::none), batch->count);
+  }
+}
+
 void Producer::for_each_unanswered(const std::function<void(const kafka::Piece&)>& visit) const {
   const auto visit_batch = [&](const auto& batch) { std::ranges::for_each(batch->pieces, visit); };
   for (const BatchQueue& queue : accumulator_.queues()) {

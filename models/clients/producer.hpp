@@ -45,6 +45,8 @@ class Producer {
   [[nodiscard]] Count records_for(int destination) const { return accumulator_.queues()[destination].records; }
   [[nodiscard]] Bytes footprint() const { return accumulator_.footprint(); }
   [[nodiscard]] Cause holdup() const;
+  // With acks=0: the records that it has reported as sent and that have not arrived, by what holds them up.
+  void for_each_under_way(const std::function<void(Cause, Count)>& visit) const;
   void for_each_unanswered(const std::function<void(const kafka::Piece&)>& visit) const;
   // Every record that it may yet deliver. With acks=0, some have had their answer.
   void for_each_held(const std::function<void(const kafka::Piece&)>& visit) const;

@@ -138,29 +138,38 @@ void Pipeline::task_started(core::TaskId task, const Worker& worker) {
 }
 
 void Pipeline::task_failed(core::TaskId task, const Worker& worker, const std::string& error, Budget spent) {
-  statuses_[task].failed = true;
-  Failure failure{world_.now(), task_name(task), error, spent};
-  count_failure(failure, 1);
-  if (!is_connect()) return report_failure(worker, failure);
+  mark_failed(task, worker, true);
+  const auto failure = count_failure({world_.now(), task_name(task), error, spent}, 1);
+  if (!is_connect()) return report_failure(worker, *failure);
   // It stays RUNNING while it waits for its outstanding records and makes its last commit.
-  world_.journal.record("send_failed", worker.name(), fmt::format("{} failed to send record: {}", failure.who, error));
-  seats_[worker.index()].unreported[task] = std::move(failure);
+  world_.journal.record("send_failed", worker.name(), fmt::format("{} failed to send record: {}", failure->who, error));
+  seats_[worker.index()].unreported[task] = failure;
 }
 
 // Connect only logs the failure of a task that it is stopping.
 void Pipeline::task_stopping(core::TaskId task, const Worker& worker) {
-  if (!core_config_.outlives_cancellation || seats_[worker.index()].unreported.erase(task) == 0) return;
-  if (statuses_[task].worker == worker.index()) statuses_[task].failed = false;
-  if (--stats_.failures == 0) stats_.first_failure.reset();
+  if (!core_config_.outlives_cancellation) return;
+  const auto withdrawn = seats_[worker.index()].unreported.extract(task);
+  if (!withdrawn) return;
+  mark_failed(task, worker, false);
+  --stats_.failures;
+  failures_.erase(withdrawn.mapped());
+  stats_.first_failure = failures_.empty() ? std::nullopt : std::optional(failures_.front());
 }
 
 void Pipeline::task_closing(core::TaskId task, const Worker& worker) {
-  if (const auto failure = seats_[worker.index()].unreported.extract(task)) report_failure(worker, failure.mapped());
+  if (const auto failure = seats_[worker.index()].unreported.extract(task)) report_failure(worker, *failure.mapped());
 }
 
-void Pipeline::count_failure(const Failure& failure, int tasks) {
+// A worker that was expelled may still run a task that another has taken over.
+void Pipeline::mark_failed(core::TaskId task, const Worker& worker, bool failed) {
+  if (statuses_[task].worker == worker.index()) statuses_[task].failed = failed;
+}
+
+Pipeline::Failures::iterator Pipeline::count_failure(const Failure& failure, int tasks) {
   stats_.failures += tasks;
   if (!stats_.first_failure) stats_.first_failure = failure;
+  return failures_.insert(failures_.end(), failure);
 }
 
 void Pipeline::report_failure(const Worker& worker, const Failure& failure) {
@@ -177,7 +186,10 @@ void Pipeline::task_stopped(core::TaskId task, Worker& worker) {
 
 void Pipeline::out_of_memory(Worker& worker) {
   int ended = 0;
-  for (const core::TaskId task : worker.assigned()) ended += std::exchange(statuses_[task].failed, true) ? 0 : 1;
+  for (const core::TaskId task : worker.assigned()) {
+    ended += statuses_[task].failed ? 0 : 1;
+    mark_failed(task, worker, true);
+  }
   const auto limit = format_bytes(static_cast<double>(worker.heap().limit()));
   const auto error = producer_config_.client.is_java()
                          ? fmt::format("java.lang.OutOfMemoryError: Java heap space ({})", limit)
@@ -198,22 +210,24 @@ Bytes Pipeline::largest_heap() const {
   return largest;
 }
 
-bool Pipeline::is_running(core::TaskId task) const {
+const Task* Pipeline::running(core::TaskId task) const {
   const auto worker = statuses_[task].worker;
   const Worker* process = worker ? seats_[*worker].process.get() : nullptr;
   const Task* instance = process != nullptr ? process->task(task) : nullptr;
-  return instance != nullptr && instance->running();
+  return instance != nullptr && instance->running() ? instance : nullptr;
 }
 
 Count Pipeline::backlog(core::TaskId task) const {
-  if (!is_running(task)) return uncommitted(task);
-  const Task& instance = *seats_[statuses_[task].worker.value_or(0)].process->task(task);
-  return instance.before_producers() + instance.in_producers();
+  const Task* instance = running(task);
+  return instance != nullptr ? instance->before_producers() + instance->in_producers() : uncommitted(task);
 }
 
-Holdup Pipeline::holdup(core::TaskId task) const {
-  if (!is_running(task)) return {Cause::failure, Stage::task};
-  return seats_[statuses_[task].worker.value_or(0)].process->task(task)->holdup();
+void Pipeline::for_each_holdup(core::TaskId task, const std::function<void(Holdup, Count)>& visit) const {
+  const Task* instance = running(task);
+  if (const Count waiting = backlog(task); waiting > 0)
+    visit(instance != nullptr ? instance->holdup() : Holdup{Cause::failure, Stage::task}, waiting);
+  if (instance != nullptr)
+    instance->for_each_under_way([&](Cause cause, Count records) { visit({cause, Stage::produce}, records); });
 }
 
 bool Pipeline::has_work() const {
@@ -230,7 +244,7 @@ void Pipeline::for_each_outstanding(const std::function<void(int lane, const Ori
     const VisitPiece visit_piece = [&](const kafka::Piece& piece) {
       visit(lane_of(task, piece), piece.records.origin);
     };
-    if (!is_running(task)) for_each_uncommitted(task, visit_piece);
+    if (running(task) == nullptr) for_each_uncommitted(task, visit_piece);
     for (const Seat& seat : seats_) {
       if (const Task* instance = seat.process ? seat.process->task(task) : nullptr)
         instance->for_each_held(visit_piece);

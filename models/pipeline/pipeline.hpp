@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -19,6 +20,7 @@ struct Partition;
 
 namespace mirrorlab::pipeline {
 
+class Task;
 class Worker;
 
 // One partition's worth of records, from a source to a target.
@@ -81,9 +83,8 @@ class Pipeline {
   [[nodiscard]] const PipelineStats& stats() const { return stats_; }
   [[nodiscard]] Bytes largest_heap() const;
 
-  // The records that a task has yet to send or to hear back about, and what holds them up.
-  [[nodiscard]] Count backlog(core::TaskId task) const;
-  [[nodiscard]] Holdup holdup(core::TaskId task) const;
+  // The records that wait in a task or its sockets, by what holds them up.
+  void for_each_holdup(core::TaskId task, const std::function<void(Holdup, Count)>& visit) const;
   [[nodiscard]] bool has_work() const;
   // Every record that can still reach the target.
   void for_each_outstanding(const std::function<void(int lane, const Origin&)>& visit) const;
@@ -120,6 +121,8 @@ class Pipeline {
   virtual void for_each_uncommitted(core::TaskId task, const VisitPiece& visit) const = 0;
 
  private:
+  using Failures = std::list<Failure>;
+
   struct Seat {
     sim::Host* host = nullptr;
     std::unique_ptr<Worker> process;
@@ -127,7 +130,7 @@ class Pipeline {
     int kept_down = 0;
     bool stopping = false;
     Instant is_up_at;
-    std::map<core::TaskId, Failure> unreported;
+    std::map<core::TaskId, Failures::iterator> unreported;
   };
 
   [[nodiscard]] bool is_connect() const;
@@ -136,9 +139,12 @@ class Pipeline {
   void launch(int worker);
   void finish_shutdown(Worker& worker);
   void exit(int worker, bool cleanly);
-  void count_failure(const Failure& failure, int tasks);
+  void mark_failed(core::TaskId task, const Worker& worker, bool failed);
+  Failures::iterator count_failure(const Failure& failure, int tasks);
   void report_failure(const Worker& worker, const Failure& failure);
-  [[nodiscard]] bool is_running(core::TaskId task) const;
+  [[nodiscard]] const Task* running(core::TaskId task) const;
+  // The records that a task has yet to send or to hear back about.
+  [[nodiscard]] Count backlog(core::TaskId task) const;
 
   models::World& world_;
   const mirrorlab::Pipeline& spec_;
@@ -150,6 +156,7 @@ class Pipeline {
   std::vector<TaskLayout> layouts_;
   std::vector<TaskStatus> statuses_;
   PipelineStats stats_;
+  Failures failures_;  // In order. Any that is still unreported may be withdrawn.
   sim::Callback on_failure_;
   std::vector<Seat> seats_;
   sim::Agenda agenda_;

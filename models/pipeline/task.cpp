@@ -180,6 +180,10 @@ void Task::for_each_held(const VisitPiece& visit) const {
   reader_->for_each_unread(visit);
 }
 
+void Task::for_each_under_way(const std::function<void(Cause, Count)>& visit) const {
+  for (const auto& producer : producers_) producer.for_each_under_way(visit);
+}
+
 // Follows the task to wherever most of its records wait.
 Holdup Task::holdup() const {
   if (worker_.heap().collecting()) return {Cause::memory, Stage::task};

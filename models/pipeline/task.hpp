@@ -35,6 +35,7 @@ class Task final : public clients::ProducerListener {
   [[nodiscard]] Count before_producers() const;
   void for_each_held(const VisitPiece& visit) const;
   [[nodiscard]] Holdup holdup() const;
+  void for_each_under_way(const std::function<void(Cause, Count)>& visit) const;
 
   void on_acknowledged(const kafka::Piece& piece) override;
   void on_failed(const kafka::Piece& piece, const clients::SendError& error) override;

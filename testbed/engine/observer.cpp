@@ -35,9 +35,9 @@ Observer::Observer(Testbed& bed, pipeline::Pipeline& pipeline, int number)
 
 void Observer::charge_holdups() {
   for (int task = 0; task < pipeline_.tasks(); ++task) {
-    const Count waiting = pipeline_.backlog(task);
-    const Holdup holdup = waiting > 0 ? pipeline_.holdup(task) : Holdup{};
-    if (holdup.cause != Cause::none) tasks_[task].holdups[holdup] += static_cast<double>(waiting);
+    pipeline_.for_each_holdup(task, [&](Holdup holdup, Count waiting) {
+      if (holdup.cause != Cause::none) tasks_[task].holdups[holdup] += static_cast<double>(waiting);
+    });
   }
 }
 

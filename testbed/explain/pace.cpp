@@ -184,7 +184,7 @@ void falls_behind(Subject& subject) {
   const audit::Tally& total = subject.total;
   const audit::Tally& task = outcome.audit.tasks[outcome.worst_task()];
   const Holdup holdup = outcome.main_holdup();
-  if (holdup.cause == Cause::failure && outcome.stats.failures == 0 && outcome.drain_time) {
+  if (holdup.cause == Cause::failure && outcome.stats.failures == 0 && outcome.drain_time && total.lost == 0) {
     return subject.say(
         fmt::format("keeps_up is false because a fault made the lag grow in the last quarter of the load. It caught up "
                     "{} after the load ended. "

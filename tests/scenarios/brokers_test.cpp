@@ -186,6 +186,13 @@ TEST(Acks, OfZeroLoseWhatABrokerRefusesAndNothingElse) {
   EXPECT_EQ(number(mirror({"dr.site=east", "dr.producer.acks=0", "wan.rtt=500ms"}), "dr.delivered"), 6000);
 }
 
+TEST(Acks, OfZeroDoNotHideThatRecordsWaitInTheSocket) {
+  const Result result = mirror({"dr.site=east", "dr.client=librdkafka-2.3", "dr.producer.acks=0",
+                                "dr.producer.linger.ms=0", "costs.preset=none", "traffic.rate=10 records/s",
+                                "warmup=5s", "duration=20s", "drain=0s", fault("link_cut", "wan", 14, 30)});
+  EXPECT_EQ(word(result, "dr.bottleneck"), "failure");
+}
+
 // The followers have nothing after 5 s; the leader is gone from 20 s to 80 s, and fenced 7 to 9 s into that.
 TEST(Elections, TradeDataForAvailabilityOnlyIfUnclean) {
   const Overrides faults =

@@ -76,5 +76,26 @@ TEST(WorkerStop, HidesTheFailureOfATaskThatIsStillWaitingToCommit) {
   EXPECT_EQ(failures(18), 1);
 }
 
+TEST(WorkerStop, LeavesTheNextFailureAsTheFirst) {
+  const Overrides second_topic{"dr.workers=2", "dr.tasks=2",
+                               "primary.topics.other={partitions: 1, config: {max.message.bytes: 5000000}}",
+                               "loads.more={into: primary/other, rate: 100 records/s, record_size: 1 kB}",
+                               "faults.next={kind: large_record, where: more, at: 11 s, size: 2 MB}"};
+  const Result result = mirror(refused_record + second_topic + Overrides{fault("worker_stop", "dr/2", 14, 300)});
+  EXPECT_THAT(times_of(result, "send_failed").at(0), between(11, 12));
+  EXPECT_THAT(result.explanations[0].second, testing::HasSubstr("Task 0 failed at 12."));
+}
+
+TEST(WorkerFreeze, DoesNotFailATaskThatAnotherWorkerHasTakenOver) {
+  const Result result =
+      mirror({"dr.site=east", "dr.workers=2", "dr.tasks=2", "primary.topics[orders].partitions=2", "duration=72s",
+              "dr.worker.scheduled.rebalance.max.delay.ms=0", "dr.producer.delivery.timeout.ms=20000",
+              "dr.producer.request.timeout.ms=2000", fault("worker_freeze", "dr/2", 20, 70)});
+  EXPECT_THAT(times_of(result, "send_failed"), testing::ElementsAre(between(70, 70.1)));
+  EXPECT_EQ(number(result, "dr.failures"), 0);
+  for (const Fields& task : std::ranges::find(result.tables, "dr.tasks", &Table::name)->rows)
+    EXPECT_FALSE(std::get<bool>(*find_field(task, "failed")));
+}
+
 }  // namespace
 }  // namespace mirrorlab::runs
