@@ -31,7 +31,6 @@ void Task::handle_deadline(const Turn& turn) {
   // Cancellation comes first: by default it falls due together with the end of the wait for outstanding records.
   if (cancel_at_ <= turn.now) cancel(turn);
   if (flush_.deadline() <= turn.now) flush_.time_out(turn);
-  if (interim_commit_at_ <= turn.now) commit_before_cancellation(turn);
   if (phase_ == Phase::measuring && phase_deadline_ <= turn.now) {
     turn.emit(action::LagMeasurementTimedOut{});
     end_measurement(turn);
@@ -40,7 +39,8 @@ void Task::handle_deadline(const Turn& turn) {
 }
 
 Instant Task::deadline() const {
-  return std::min({cancel_at_, interim_commit_at_, flush_.deadline(), phase_deadline_});
+  const Instant commit = flush_.active() ? flush_.deadline() : interim_commit_at_;
+  return std::min({cancel_at_, commit, phase_deadline_});
 }
 
 void Task::on(const Turn& turn, const event::Stop& /*stop*/) {
@@ -195,6 +195,7 @@ void Task::continue_ending(const Turn& turn) {
     if (config_.commit_style == CommitStyle::acknowledged_prefix) acks_.collect_acknowledged();
     flush_.begin(turn);
   }
+  if (interim_commit_at_ <= turn.now && !flush_.active()) commit_before_cancellation(turn);
   if (phase_ == Phase::committing && !flush_.active()) {
     enter(Phase::closing);
     turn.emit(action::Close{producer_close_timeout});
@@ -214,7 +215,7 @@ void Task::cancel(const Turn& turn) {
 // It may never get to its last commit.
 void Task::commit_before_cancellation(const Turn& turn) {
   interim_commit_at_ = Instant::max();
-  if (phase_ >= Phase::committing || flush_.active()) return;
+  if (phase_ >= Phase::committing) return;
   acks_.collect_acknowledged();
   flush_.begin(turn);
 }

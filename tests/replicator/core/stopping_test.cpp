@@ -44,6 +44,25 @@ TEST(Stopping, CommitsAgainIfItStillDrainsInTime) {
   EXPECT_EQ(script.tell(Acked{span(10, 19)}), "Commit 0@20");
 }
 
+TEST(Stopping, CommitsWhatItCanOnceAPeriodicCommitHasEnded) {
+  const auto stop_during_a_commit = [](Script& script) {
+    script.copy(span(0, 9));
+    EXPECT_EQ(script.until(60500ms), "[60] Commit 0@10");
+    script.copy(span(10, 19));
+    script.send(span(20, 29));
+    script.tell(Stop{});
+    EXPECT_EQ(script.until(64800ms), "");
+  };
+  Script answered;
+  stop_during_a_commit(answered);
+  EXPECT_EQ(answered.store(), "Ended 4 ok, Commit 0@20");
+
+  Script unanswered;
+  stop_during_a_commit(unanswered);
+  EXPECT_EQ(unanswered.until(1h),
+            "[65] Ended 5 Timed out waiting to flush offsets to storage, Commit 0@20 [65.5] Close 0");
+}
+
 TEST(Stopping, CommitsWhatItCanThoughItIsBlocked) {
   Script script;
   script.copy(span(0, 9));
