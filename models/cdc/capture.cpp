@@ -20,9 +20,9 @@ class Bookmarks final : public pipeline::PositionStore {
   Bookmarks(std::deque<ChangeLog>& logs, sim::Gate& gate) : logs_(logs), agenda_(gate) {}
 
   void catch_up(sim::Callback done) override { agenda_.after({}, std::move(done)); }
-  void store(core::TaskId task, const std::vector<core::Position>& positions, sim::Callback done) override {
+  void store(core::TaskId task, const std::vector<core::Position>& positions, Answer done) override {
     for (const core::Position& position : positions) logs_[task].save_bookmark(position.next);
-    agenda_.after({}, std::move(done));
+    agenda_.after({}, [done = std::move(done)] { done(true); });
   }
 
  private:

@@ -28,7 +28,7 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
     begin_reads();
   }
 
-  void store(core::TaskId task, const std::vector<core::Position>& positions, sim::Callback done) override {
+  void store(core::TaskId task, const std::vector<core::Position>& positions, Answer done) override {
     commits_[topic_.written_] = {std::ssize(positions), std::move(done)};
     for (const core::Position& position : positions) {
       const int lane = topic_.mirror_.layout(task).lanes[position.partition];
@@ -43,17 +43,19 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
     }
   }
 
-  void on_acknowledged(const kafka::Piece& piece) override {
-    for (auto sequence = piece.offset; sequence < piece.end(); ++sequence) {
-      const auto commit = std::prev(commits_.upper_bound(sequence));
-      if (--commit->second.unanswered == 0) commits_.extract(commit).mapped().done();
-    }
-    count_answers(piece);
+  void on_acknowledged(const kafka::Piece& piece) override { count_answers(piece, true); }
+  void on_failed(const kafka::Piece& piece, const clients::SendError& /*error*/) override {
+    count_answers(piece, false);
   }
-  void on_failed(const kafka::Piece& piece, const clients::SendError& /*error*/) override { count_answers(piece); }
 
  private:
-  void count_answers(const kafka::Piece& piece) {
+  void count_answers(const kafka::Piece& piece, bool stored) {
+    for (auto sequence = piece.offset; sequence < piece.end(); ++sequence) {
+      const auto found = std::prev(commits_.upper_bound(sequence));
+      Commit& commit = found->second;
+      commit.stored = commit.stored && stored;
+      if (--commit.unanswered == 0) commits_.extract(found).mapped().end();
+    }
     answered_ += piece.count();
     begin_reads();
   }
@@ -67,7 +69,10 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
 
   struct Commit {
     Count unanswered = 0;
-    sim::Callback done;
+    Answer done;
+    bool stored = true;
+
+    void end() const { done(stored); }
   };
 
   OffsetsTopic& topic_;

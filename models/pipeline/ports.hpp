@@ -32,11 +32,13 @@ class Reader {
 // One worker's access to the committed positions. It never calls back from within a call.
 class PositionStore {
  public:
+  using Answer = std::function<void(bool stored)>;
+
   virtual ~PositionStore() = default;
 
   // Calls back when this worker knows every commit so far.
   virtual void catch_up(sim::Callback done) = 0;
-  virtual void store(core::TaskId task, const std::vector<core::Position>& positions, sim::Callback done) = 0;
+  virtual void store(core::TaskId task, const std::vector<core::Position>& positions, Answer done) = 0;
 };
 
 }  // namespace mirrorlab::pipeline

@@ -50,10 +50,10 @@ struct Worker::Performer {
     worker.agenda_.after(commit.delay, [*this, commit, holds_up_exit] { write(commit, holds_up_exit); });
   }
   void write(const core::action::Commit& commit, bool holds_up_exit) const {
-    worker.store_->store(id, commit.positions, [*this, number = commit.commit, holds_up_exit] {
+    worker.store_->store(id, commit.positions, [*this, number = commit.commit, holds_up_exit](bool stored) {
       if (holds_up_exit && --worker.commits_under_way_ == 0 && worker.on_commits_landed_)
         worker.agenda_.after({}, worker.on_commits_landed_);
-      worker.post({id, generation, core::event::Committed{number}});
+      if (stored) worker.post({id, generation, core::event::Committed{number}});
     });
   }
   void operator()(const core::action::CommitEnded& ended) const {

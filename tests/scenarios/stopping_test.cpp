@@ -68,6 +68,14 @@ TEST(WorkerStop, WaitsForACommitThatTheTargetCannotTakeYet) {
   EXPECT_GT(duplicates(60), 1400);
 }
 
+TEST(WorkerStop, DoesNotWaitForACommitThatHasFailed) {
+  const Result result = mirror({"duration=90s", "backup.config.min.insync.replicas=2", "dr.worker.retries=0",
+                                "dr.worker.offset.flush.interval.ms=20000", fault("broker_stop", "backup/1", 15, 30),
+                                fault("broker_stop", "backup/2", 15, 30), fault("worker_stop", "dr/1", 70, 71)});
+  EXPECT_EQ(number(result, "dr.commit_failures"), 1);
+  EXPECT_THAT(times_of(result, "task_restarted").at(0), between(71, 82));
+}
+
 TEST(WorkerStop, HidesTheFailureOfATaskThatIsStillWaitingToCommit) {
   const auto failures = [](int stop_at) {
     return number(mirror(refused_record + Overrides{fault("worker_stop", "dr/1", stop_at, 300)}), "dr.failures");
