@@ -65,7 +65,8 @@ bool lost_to_tolerance(Subject& subject) {
         format_duration(subject.core.shutdown_timeout), counted(aborted, "record")));
   }
   subject.say(
-      fmt::format("errors.tolerance=all dropped {} whose send had failed, and committed past them. To stop instead:",
+      fmt::format("errors.tolerance=all dropped {} whose send had failed. They are lost once a commit has passed them. "
+                  "To stop instead:",
                   counted(subject.outcome.stats.records_skipped, "record")));
   subject.set(MirrorPart::connector, "errors.tolerance", "none");
   return true;
