@@ -117,6 +117,8 @@ void Network::join_sites(int link) {
        {std::pair(spec.first_site, spec.second_site), std::pair(spec.second_site, spec.first_site)}) {
     const Visit visit(*this, here);
     sandbox_.run({"ip", "link", "set", device, "address", hardware_address(here), "txqueuelen", long_queue, "up"});
+    // netem would take up to 64 KiB of segments for one packet, and drop them together.
+    if (has_netem_) sandbox_.run({"ip", "link", "set", device, "gso_max_segs", "1"});
     // With ARP, a cut link would soon answer "no route to host" rather than stay silent.
     sandbox_.run({"ip", "neighbour", "add", address_of(there), "lladdr", hardware_address(there), "dev", device});
     const Words route{"ip", "route", "add", address_of(there), "dev", device, "src", address_of(here)};
