@@ -10,6 +10,7 @@
 #include "testbed/engine/metrics.hpp"
 #include "testbed/engine/timeline.hpp"
 #include "testbed/explain/limits.hpp"
+#include "testbed/figures/chance_duplicates.hpp"
 #include "testbed/figures/late_recovery.hpp"
 #include "testbed/figures/planned_moves.hpp"
 
@@ -77,6 +78,7 @@ class Run {
       add_cluster(result, *bed_.clusters[index], loads_.unwritten(index));
     add_caveats(result.warnings);
     figures::warn_of_planned_moves(result, scenario);
+    figures::warn_of_chance_duplicates(result, scenario);
     figures::warn_of_oversleeping(result, scenario);
     figures::warn_of_late_recovery(result, scenario, faults_.window());
     result.expectations = judge(scenario.expectations, result);

@@ -120,8 +120,9 @@ TEST(PlannedMove, IsWarnedOfWhereItsRaceCouldGiveAWorseRpo) {
   };
   EXPECT_THAT(warnings({}), up_to("2 s"));
   EXPECT_THAT(warnings({"store.kafka=4.1"}), up_to("3 s"));
-  EXPECT_THAT(warnings(leader_ack), IsEmpty());
-  EXPECT_THAT(warnings({fault("broker_freeze", "store/3", 10, 15)}), IsEmpty());
+  const auto unwarned = testing::Not(testing::Contains(testing::HasSubstr("race among brokers")));
+  EXPECT_THAT(warnings(leader_ack), unwarned);
+  EXPECT_THAT(warnings({fault("broker_freeze", "store/3", 10, 15)}), unwarned);
 }
 
 TEST(Failover, IsUndoneByThePreferredElection) {

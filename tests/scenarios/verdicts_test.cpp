@@ -50,6 +50,15 @@ TEST(Duplicates, OfAWriteCaughtByACrashShowOverSeeds) {
   EXPECT_THAT(runs_with_duplicates, between(2, 18));
 }
 
+TEST(Duplicates, AreWarnedOfWhereOnlyChanceHasSparedARun) {
+  const auto warned = testing::Contains(HasSubstr("dr has no duplicates, but resent"));
+  const Overrides stop{"duration=20s", fault("broker_stop", "backup/1", 5, 30)};
+  EXPECT_THAT(mirror(stop).warnings, warned);
+  EXPECT_THAT(mirror({"duration=20s"}).warnings, Not(warned));
+  EXPECT_THAT(mirror(stop + Overrides{"dr.producer.enable.idempotence=true"}).warnings, Not(warned));
+  EXPECT_THAT(mirror(stop + Overrides{fault("worker_crash", "dr/1", 10, 11)}).warnings, Not(warned));
+}
+
 TEST(Replicate, LeavesADeadWorkersTasksUntilItIsBack) {
   const Result result = mirror({"dr.client=librdkafka-2.0", "dr.workers=2", fault("worker_crash", "dr/1", 10, 40)});
   EXPECT_THAT(number(result, "dr.rpo_max"), between(30, 34));
