@@ -1,13 +1,9 @@
 """The tables of docs/fidelity.md."""
 
 import json
-import os
-import platform
-import re
 import statistics
 from collections.abc import Callable
 from itertools import permutations
-from pathlib import Path
 
 from fidelity_runs import ROOT, SEEDS, Run, broker_start, compare
 from fidelity_verdicts import OUTCOMES, Cell, Json, agrees, cells, figures_agree, figures_of, foretells, with_live
@@ -42,11 +38,24 @@ def odds_of_agreeing(run: Run, metrics: Json) -> float:
     return statistics.mean(agrees(with_live(metrics, figures_of(metrics, seed)), run.fault_at) for seed in range(SEEDS))
 
 
+def counts_outside(results: Results) -> list[str]:
+    outcomes = [
+        (run, word, done["metrics"][f"dr.{name}"]) for run, done in results if done for name, word in OUTCOMES.items()
+    ]
+    occurred = [(run, word, metric) for run, word, metric in outcomes if metric["live"]]
+    rows = [
+        f"| {run.name} | {run.replicator} | {word} | **{metric['live']}** | {metric['low']}-{metric['high']} |"
+        for run, word, metric in occurred
+        if not metric["in_spread"]
+    ]
+    heading = f"Of {len(occurred)} live counts of an outcome that are not 0, {len(rows)} lie outside the seeds' spread."
+    table = ["| Run | Replicator | Outcome | Live | Seeds |", "|---|---|---|---|---|", *rows, ""]
+    return [heading, "", *(table if rows else [])]
+
+
 def summary(sets: dict[str, Results]) -> list[str]:
     uncalibrated = [(run, done and compare(run, [])) for run, done in sets["All"]]
     by_chance = sum(1 - odds_of_agreeing(run, done["metrics"]) for run, done in sets["All"] if done)
-    outcomes = [done["metrics"][f"dr.{name}"] for _, done in sets["All"] if done for name in OUTCOMES]
-    counts = [metric["in_spread"] for metric in outcomes if metric["live"]]
     return [
         "| Runs that agree | Outcomes | Throughput | Time to failure | `rpo_max` | Recovery | All five |",
         "|---|---|---|---|---|---|---|",
@@ -55,8 +64,8 @@ def summary(sets: dict[str, Results]) -> list[str]:
         score("All, by the nearest seed", sets["All"], lambda cell: bool(cell.agrees or cell.nearest)),
         "",
         f"By chance alone {by_chance:.1f} runs would miss: that is the mean, with each seed in place of the live run.",
-        f"Of {len(counts)} live counts of an outcome that are not 0, {sum(counts)} lie within the spread of the seeds.",
         "",
+        *counts_outside(sets["All"]),
     ]
 
 
@@ -109,10 +118,7 @@ def repeated(results: Results) -> list[str]:
 def setting(results: Results) -> str:
     versions = {str(version) for _, done in results if done for version in done["versions"].values()}
     names = sorted(version if "-" in version else f"Kafka {version}" for version in versions)
-    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    processor = model[1] if model else platform.machine()
-    kernel = ".".join(platform.release().split(".")[:2])
-    machine = f"{os.cpu_count()} cores of {processor} and Linux {kernel}"
+    machine = " and ".join(sorted({run.machine_note.read_text() for run, done in results if done}))
     starts = f"{broker_start('mirror')} s to start beside a mirror, and {broker_start('cdc')} s beside `cdc`"
     return f"Run with {', '.join(names)}, on {machine}.\nA broker took {starts}."
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import platform
 import re
 import statistics
 import subprocess
@@ -56,6 +57,15 @@ class Run:
         return STORE / f"{self.label}.{hashlib.sha256(inputs.encode()).hexdigest()[:8]}.json"
 
     @property
+    def machine_note(self) -> Path:
+        """Names the machine of the live run, since another may simulate it and write the page."""
+        return self.stored.with_suffix(".machine")
+
+    @property
+    def is_stored(self) -> bool:
+        return self.stored.exists() and self.machine_note.exists()
+
+    @property
     def lab_settings(self) -> list[str]:
         hosts = ["primary", "dr"] if self.scenario == "distant" else []  # No other scenario fills a send buffer.
         factors = [f"{name}.host.send_window_factor={SEND_WINDOW_FACTOR}" for name in hosts]
@@ -104,6 +114,12 @@ def call(run: Run, *options: str) -> Json | None:
     return comparison
 
 
+def this_machine() -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    kernel = ".".join(platform.release().split(".")[:2])
+    return f"{os.cpu_count()} cores of {model[1] if model else platform.machine()}, Linux {kernel}"
+
+
 def run_live(run: Run) -> None:
     """Whether a run is made again depends on the machine alone, never on how well it agrees."""
     run.stored.unlink(missing_ok=True)
@@ -113,6 +129,7 @@ def run_live(run: Run) -> None:
         if not comparison:
             return
         run.stored.write_text(json.dumps(comparison["live"]))
+        run.machine_note.write_text(this_machine())
         if not any("host withheld" in warning for warning in comparison["live"]["warnings"]):
             return
 
