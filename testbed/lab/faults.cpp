@@ -26,8 +26,9 @@ std::string means_of(const Fault& fault) {
 
 }  // namespace
 
-Faults::Faults(const Bench& bench, std::deque<LiveCluster>& clusters, std::deque<Workers>& pipelines, Loads& loads)
-    : bench_(bench), clusters_(clusters), pipelines_(pipelines), loads_(loads) {
+Faults::Faults(const Bench& bench, std::deque<LiveCluster>& clusters, std::deque<Workers>& pipelines, Loads& loads,
+               Tail& tail)
+    : bench_(bench), clusters_(clusters), pipelines_(pipelines), loads_(loads), tail_(tail) {
   for (const Fault& fault : bench.scenario.faults) {
     for (int repeat = 0; repeat < fault.times; ++repeat)
       agenda_.emplace(fault.at + repeat * fault.every, [this, &fault] { begin(fault); });
@@ -117,7 +118,11 @@ void Faults::shape(int link) {
     wanted.loss = fault->loss.value_or(wanted.loss);
   }
   if (cut) wanted.loss = 1;
-  bench_.network.shape(link, wanted);
+  // A pause in the load would shrink the very requests that the fault catches.
+  bench_.network.shape(link, wanted, [this] {
+    loads_.poll();
+    tail_.poll();
+  });
 }
 
 void Faults::roll(const Fault& fault, int index) {

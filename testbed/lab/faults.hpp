@@ -4,6 +4,7 @@
 #include <map>
 
 #include "testbed/lab/loads.hpp"
+#include "testbed/lab/tail.hpp"
 #include "testbed/lab/workers.hpp"
 
 namespace mirrorlab::lab {
@@ -11,7 +12,8 @@ namespace mirrorlab::lab {
 // Inflicts the scenario's faults on real processes and links, and ends them.
 class Faults {
  public:
-  Faults(const Bench& bench, std::deque<LiveCluster>& clusters, std::deque<Workers>& pipelines, Loads& loads);
+  Faults(const Bench& bench, std::deque<LiveCluster>& clusters, std::deque<Workers>& pipelines, Loads& loads,
+         Tail& tail);
 
   void poll();
   [[nodiscard]] bool finished() const { return agenda_.empty(); }
@@ -35,6 +37,7 @@ class Faults {
   std::deque<LiveCluster>& clusters_;
   std::deque<Workers>& pipelines_;
   Loads& loads_;
+  Tail& tail_;
   std::multimap<Instant, Action> agenda_;
   std::list<const Fault*> link_faults_;
   std::optional<audit::FaultWindow> window_;

@@ -28,12 +28,13 @@ void enter(const Descriptor& space) {
 }
 
 // Of commands that reach it together, wirefilter obeys the first and drops the rest in silence.
-void instruct(Process& wirefilter, const std::string& command) {
+void instruct(Process& wirefilter, const std::string& command, const Chores& meanwhile) {
   wirefilter.tell(command);
   const auto has_obeyed = [&] {
+    meanwhile();
     return std::ranges::any_of(wirefilter.new_lines(), [](const auto& line) { return line.ends_with("1000 Success"); });
   };
-  if (!wait_until(has_obeyed, 10s))
+  if (!wait_until(has_obeyed, 10s, 1ms))
     throw RunError(fmt::format("wirefilter did not take `{}`: {}", command, wirefilter.last_words()));
 }
 
@@ -156,7 +157,7 @@ void Network::join_by_wirefilter(int link) {
   sandbox_.run({"ip", "link", "set", far_end, "netns", path_of(sites_[spec.second_site]), "name", device});
 }
 
-void Network::shape(int link, const Link& wanted) {
+void Network::shape(int link, const Link& wanted, const Chores& meanwhile) {
   const double one_way = to_seconds(wanted.rtt) * 1000 / 2;
   const std::string rate = fmt::format("{:.0f}bit", wanted.bandwidth * 8);
   Words command{"tc", "qdisc", "replace", "dev", device_of(link), "root"};
@@ -164,13 +165,13 @@ void Network::shape(int link, const Link& wanted) {
     command.insert(command.end(), {"netem", "limit", long_queue, "delay", fmt::format("{:f}ms", one_way), "loss",
                                    fmt::format("{:f}%", wanted.loss * 100), "rate", rate});
   } else {
-    instruct(*wirefilters_[link], fmt::format("delay {:f}", one_way));
-    instruct(*wirefilters_[link], fmt::format("loss {:f}", wanted.loss * 100));
+    instruct(*wirefilters_[link], fmt::format("delay {:f}", one_way), meanwhile);
+    instruct(*wirefilters_[link], fmt::format("loss {:f}", wanted.loss * 100), meanwhile);
     const double burst = std::max(4000.0, wanted.bandwidth / 1000);
     command.insert(command.end(), {"tbf", "rate", rate, "burst", fmt::format("{:.0f}", burst), "limit", "1000000000"});
   }
-  run_at(wanted.first_site, command);
-  run_at(wanted.second_site, command);
+  run_at(wanted.first_site, command, meanwhile);
+  run_at(wanted.second_site, command, meanwhile);
 }
 
 void Network::check() {
@@ -204,9 +205,9 @@ std::unique_ptr<Process> Network::start(int site, const std::string& name, const
   return sandbox_.start(name, command);
 }
 
-void Network::run_at(int site, const Words& command) const {
+void Network::run_at(int site, const Words& command, const Chores& meanwhile) const {
   const Visit visit(*this, site);
-  sandbox_.run(command);
+  sandbox_.run(command, meanwhile);
 }
 
 }  // namespace mirrorlab::lab

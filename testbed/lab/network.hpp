@@ -41,7 +41,8 @@ class Network {
   [[nodiscard]] std::unique_ptr<Process> start(int site, const std::string& name, const Words& command) const;
 
   // Gives a link the round trip, bandwidth and loss of `wanted`. A loss of 1 cuts it.
-  void shape(int link, const Link& wanted);
+  void shape(
+      int link, const Link& wanted, const Chores& meanwhile = [] {});
 
   // Throws RunError if a link's tool has died, which would pass for a cut.
   void check();
@@ -50,7 +51,8 @@ class Network {
   void make_site(int site);
   void join_sites(int link);
   void join_by_wirefilter(int link);
-  void run_at(int site, const Words& command) const;
+  void run_at(
+      int site, const Words& command, const Chores& meanwhile = [] {}) const;
 
   const Scenario& scenario_;
   const Sandbox& sandbox_;

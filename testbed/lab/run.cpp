@@ -40,7 +40,7 @@ class Run {
     start_workers();
 
     Result result{.backend = "kafka", .scenario = scenario_.name, .seed = scenario_.seed};
-    Faults faults(bench_, clusters_, pipelines_, loads);
+    Faults faults(bench_, clusters_, pipelines_, loads, tail);
     Meters meters(members());
     journal_.start();
     const bool in_time = run_clock(faults, meters);

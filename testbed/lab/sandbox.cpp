@@ -60,19 +60,21 @@ std::unique_ptr<Process> Sandbox::start(const std::string& name, const Words& co
   return std::make_unique<Process>(command, folder_ / (name + ".log"), anchor_->id());
 }
 
-std::unique_ptr<Process> Sandbox::finish(const Words& command) const {
+std::unique_ptr<Process> Sandbox::finish(const Words& command, const Chores& meanwhile) const {
   write_file(folder_ / "tool.log", "");
   auto tool = start("tool", command);
-  while (tool->running()) pause(1ms);
+  for (meanwhile(); tool->running(); meanwhile()) pause(1ms);
   return tool;
 }
 
-void Sandbox::run(const Words& command) const {
-  const auto tool = finish(command);
+void Sandbox::run(const Words& command, const Chores& meanwhile) const {
+  const auto tool = finish(command, meanwhile);
   if (!tool->succeeded()) throw RunError(fmt::format("`{:.120}` failed: {}", join(command, " "), tool->last_words()));
 }
 
-bool Sandbox::succeeds(const Words& command) const { return finish(command)->succeeded(); }
+bool Sandbox::succeeds(const Words& command) const {
+  return finish(command, [] {})->succeeded();
+}
 
 void Sandbox::copy_logs(const Path& to) const noexcept {
   namespace fs = std::filesystem;
@@ -88,11 +90,11 @@ void pause(Duration duration) {
   if (interrupted.exchange(false)) throw RunError("interrupted; all that the lab had started is removed");
 }
 
-bool wait_until(const std::function<bool()>& holds, Duration patience) {
+bool wait_until(const std::function<bool()>& holds, Duration patience, Duration glance) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!holds()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
-    pause(10ms);
+    pause(glance);
   }
   return true;
 }

@@ -9,6 +9,9 @@
 
 namespace mirrorlab::lab {
 
+// What must go on while the lab, which has one thread, waits for a tool.
+using Chores = std::function<void()>;
+
 // A temporary folder and a process group, neither of which outlives this object or this process: a janitor outside
 // the group clears them away once its input closes, which also SIGKILL brings about.
 //
@@ -26,12 +29,13 @@ class Sandbox {
   // Its output goes to NAME.log.
   [[nodiscard]] std::unique_ptr<Process> start(const std::string& name, const Words& command) const;
   // Runs a tool to its end. Throws RunError if it fails.
-  void run(const Words& command) const;
+  void run(
+      const Words& command, const Chores& meanwhile = [] {}) const;
   [[nodiscard]] bool succeeds(const Words& command) const;
 
  private:
   void copy_logs(const Path& to) const noexcept;
-  [[nodiscard]] std::unique_ptr<Process> finish(const Words& command) const;
+  [[nodiscard]] std::unique_ptr<Process> finish(const Words& command, const Chores& meanwhile) const;
 
   Path folder_;
   std::optional<Path> keep_logs_in_;
@@ -44,6 +48,6 @@ class Sandbox {
 void pause(Duration duration);
 
 // Whether `holds` came true in time.
-bool wait_until(const std::function<bool()>& holds, Duration patience);
+bool wait_until(const std::function<bool()>& holds, Duration patience, Duration glance = 10ms);
 
 }  // namespace mirrorlab::lab

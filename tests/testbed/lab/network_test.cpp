@@ -75,6 +75,12 @@ TEST_F(Wire, DropsWhatIsSentWhileItIsCut) {
   EXPECT_EQ(carry("beyond"), "beyond");
 }
 
+TEST_F(Wire, LetsChoresGoOnWhileItIsShaped) {
+  int rounds = 0;
+  network->shape(0, scenario.links[0], [&] { ++rounds; });
+  EXPECT_GE(rounds, 2);
+}
+
 // `loss` is a share of packets, so one that held many segments would drop them together, and too seldom.
 TEST_F(Wire, CarriesEachSegmentAsAPacket) {
   connect_sites(SOCK_STREAM);
