@@ -3,6 +3,7 @@
 #include "base/java_hash.hpp"
 #include "models/clients/offset_lookup.hpp"
 #include "models/kafka/cluster.hpp"
+#include "models/mirror/log_follower.hpp"
 #include "models/pipeline/worker.hpp"
 
 namespace mirrorlab::mirror {
@@ -20,7 +21,10 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
         host_(worker.host()),
         reader_(worker.place_own("offsets reader"), topic.config_.offsets_consumer, partitions),
         producer_(worker.place_own("offsets writer"), topic.config_.offsets_producer, topic.mirror_.spec().costs,
-                  destinations, *this) {}
+                  destinations, *this) {
+    if (topic.config_.offsets_consumer.client.is_java())
+      follower_.emplace(worker.place_own("offsets follower"), topic.config_.offsets_consumer, topic.partitions_);
+  }
 
   // Connect first flushes its own commits, even those that have timed out.
   void catch_up(sim::Callback done) override {
@@ -62,8 +66,9 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
 
   void begin_reads() {
     while (!reads_.empty() && reads_.begin()->first <= answered_) {
-      reader_.read(
-          [done = std::move(reads_.extract(reads_.begin()).mapped())](const std::vector<Offset>& /*ends*/) { done(); });
+      reader_.read([this, done = std::move(reads_.extract(reads_.begin()).mapped())](const std::vector<Offset>& ends) {
+        follower_ ? follower_->await(ends, done) : done();
+      });
     }
   }
 
@@ -79,6 +84,7 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
   sim::Host& host_;
   clients::EndOffsetReader reader_;
   clients::Producer producer_;
+  std::optional<LogFollower> follower_;
   std::map<std::int64_t, Commit> commits_;  // By their first record.
   Count taken_ = 0;
   Count answered_ = 0;

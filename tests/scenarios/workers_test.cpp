@@ -128,6 +128,17 @@ TEST(Coordinator, IsJoinedOnlyOnceTheStatusOfTheStoppedTasksIsWritten) {
   EXPECT_THAT(times_of(result, "rebalance_delayed"), testing::ElementsAre(between(35, 42)));
 }
 
+// Live, the task was dealt at 32 s and had its offsets at 35.4 s, once the fetch that the cut caught had timed out.
+TEST(Restart, WaitsForTheConsumerOfTheOffsetsTopic) {
+  const Overrides cut{"wan.rtt=30ms", "duration=48s", "dr.just_started=true", fault("link_cut", "wan", 5, 21),
+                      "dr.worker.scheduled.rebalance.max.delay.ms=6000"};
+  for (int seed = 1; seed <= 4; ++seed) {
+    const Result result = mirror(across_the_link + cut + Overrides{fmt::format("seed={}", seed)});
+    EXPECT_THAT(times_of(result, "task_restarted"), testing::ElementsAre(between(31.5, 33))) << seed;
+    EXPECT_THAT(number(result, "dr.rpo_max"), between(29.5, 31.5)) << seed;
+  }
+}
+
 // Live, each came within 0.2 s of these times.
 TEST(Coordinator, IsMissedOnlyAtAHeartbeat) {
   const auto lost_at = [](int cut_at, const Overrides& timers) {
