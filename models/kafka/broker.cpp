@@ -141,9 +141,11 @@ void Broker::shut_down() {
       if (config_.zookeeper) cluster_.controller().close_session(index_);
       return exit(true);
     }
+    // A leader may go once the others have confirmed, with their heartbeats, that they know.
+    const auto leads = [this](const Replica& replica) { return replica.partition().state.leadership.leader == index_; };
+    const bool awaits_others = !config_.zookeeper && std::ranges::any_of(replicas_, leads);
     cluster_.controller().begin_shutdown(index_);
-    // It may go once the others have confirmed, with their heartbeats, that they know.
-    process_->agenda.after(config_.zookeeper ? 4 * cluster_.spec().costs.metadata_delay : config_.heartbeat_interval,
+    process_->agenda.after(awaits_others ? config_.heartbeat_interval : 4 * cluster_.spec().costs.metadata_delay,
                            [this] {
                              cluster_.controller().end_shutdown(index_);
                              exit(true);

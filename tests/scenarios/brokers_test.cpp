@@ -66,6 +66,14 @@ TEST(Failover, WaitsOutTheLeaseEvenAfterAControlledShutdownFrom40) {
   }
 }
 
+// Live, such a process ends 2 s sooner than a leader's.
+TEST(Failover, OfABrokerThatLeadsNothingStartsItsLastLeaseAtOnce) {
+  const auto back_at = [](const char* broker) {
+    return times_of(writer({"store.kafka=4.1", fault("broker_stop", broker, 10, 13)}), "broker_unfenced").at(0);
+  };
+  EXPECT_NEAR(back_at("store/1") - back_at("store/2"), 2, 0.001);
+}
+
 // The lease runs until just under 19 s, and the new process first asks at 12 s.
 TEST(Failover, EndsAtTheFirstRegistrationAfterTheLease) {
   const Overrides crash{fault("broker_crash", "store/1", 10, 11), "store.config.broker.heartbeat.interval.ms=100"};
