@@ -174,6 +174,8 @@ void cut_link(Subject& subject, const Wait& wait) {
 }
 
 void dropped_connections(Subject& subject, const Wait& wait) {
+  // These time requests out on busy connections too.
+  if (subject.event({"link_cut", "broker_freeze", "broker_isolate"}, wait.from, wait.to) != nullptr) return;
   for (const Path* path : {&subject.source, &subject.target}) {
     if (path->link == nullptr || !path->link->idle_timeout ||
         subject.event({"connection_lost"}, 0, wait.to, "request timeout") == nullptr)

@@ -59,6 +59,12 @@ TEST(Duplicates, AreWarnedOfWhereOnlyChanceHasSparedARun) {
   EXPECT_THAT(mirror(stop + Overrides{fault("worker_crash", "dr/1", 10, 11)}).warnings, Not(warned));
 }
 
+TEST(Timeouts, OfACutLinkAreNotBlamedOnIdleConnections) {
+  const Result result =
+      mirror({"dr.site=east", "wan.rtt=30ms", "wan.idle_timeout=5min", fault("link_cut", "wan", 5, 21)});
+  EXPECT_THAT(explanation(result), Not(HasSubstr("silently drops")));
+}
+
 TEST(Replicate, LeavesADeadWorkersTasksUntilItIsBack) {
   const Result result = mirror({"dr.client=librdkafka-2.0", "dr.workers=2", fault("worker_crash", "dr/1", 10, 40)});
   EXPECT_THAT(number(result, "dr.rpo_max"), between(30, 34));
