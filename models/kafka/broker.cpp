@@ -143,13 +143,14 @@ void Broker::shut_down() {
     }
     // A leader may go once the others have confirmed, with their heartbeats, that they know.
     const auto leads = [this](const Replica& replica) { return replica.partition().state.leadership.leader == index_; };
-    const bool awaits_others = !config_.zookeeper && std::ranges::any_of(replicas_, leads);
+    Duration stays = 4 * cluster_.spec().costs.metadata_delay;
+    if (!config_.zookeeper && (std::ranges::any_of(replicas_, leads) || config_.heartbeat_interval < stays))
+      stays = config_.heartbeat_interval;
     cluster_.controller().begin_shutdown(index_);
-    process_->agenda.after(awaits_others ? config_.heartbeat_interval : 4 * cluster_.spec().costs.metadata_delay,
-                           [this] {
-                             cluster_.controller().end_shutdown(index_);
-                             exit(true);
-                           });
+    process_->agenda.after(stays, [this] {
+      cluster_.controller().end_shutdown(index_);
+      exit(true);
+    });
   });
 }
 
