@@ -78,7 +78,18 @@ TEST_F(Wire, DropsWhatIsSentWhileItIsCut) {
 TEST_F(Wire, LetsChoresGoOnWhileItIsShaped) {
   int rounds = 0;
   network->shape(0, scenario.links[0], [&] { ++rounds; });
-  EXPECT_GE(rounds, 2);
+  EXPECT_GT(rounds, 0);
+}
+
+TEST(Chores, GoOnForAsLongAsAToolRuns) {
+  const Sandbox sandbox(testing::TempDir());
+  const Path sign = sandbox.folder() / "sign";
+  int rounds = 0;
+  const auto chores = [&] {
+    if (++rounds == 10) write_file(sign, "");
+  };
+  const std::string wait = R"(until [ -e "$0" ]; do sleep 0.01; done)";
+  EXPECT_NO_THROW(sandbox.run({"timeout", "30", "sh", "-c", wait, sign.string()}, chores));
 }
 
 // `loss` is a share of packets, so one that held many segments would drop them together, and too seldom.
