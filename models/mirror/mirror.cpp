@@ -24,6 +24,7 @@ core::Config core_of(const settings::MirrorConfig& config) {
   core.outlives_cancellation =
       config.producer.client.is_java() && core.commit_style != core::CommitStyle::all_or_nothing;
   core.commits_after_aborted_send = config.producer.client.version < Version{3, 4, 1};
+  core.oversleeps_write = config.producer.client.is_java();
   return core;
 }
 

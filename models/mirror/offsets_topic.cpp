@@ -42,8 +42,9 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
       topic_.under_way_[sequence] = {lane, position.next};
       const kafka::Records record{
           {topic_.partitions_[destination]->key, sequence, 1}, offset_record_size, 1, host_.now(), host_.now()};
-      // A record that finds no room is never answered, and the core's timeout ends the commit.
-      taken_ += producer_.send(destination, {record, 0, sequence});
+      const Count taken = producer_.send(destination, {record, 0, sequence});
+      taken_ += taken;
+      if (taken == 0) settle(sequence, false);  // Its wait for room is left out.
     }
   }
 
@@ -53,13 +54,15 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
   }
 
  private:
+  void settle(std::int64_t sequence, bool stored) {
+    const auto found = std::prev(commits_.upper_bound(sequence));
+    Commit& commit = found->second;
+    commit.stored = commit.stored && stored;
+    if (--commit.unanswered == 0) commits_.extract(found).mapped().end();
+  }
+
   void count_answers(const kafka::Piece& piece, bool stored) {
-    for (auto sequence = piece.offset; sequence < piece.end(); ++sequence) {
-      const auto found = std::prev(commits_.upper_bound(sequence));
-      Commit& commit = found->second;
-      commit.stored = commit.stored && stored;
-      if (--commit.unanswered == 0) commits_.extract(found).mapped().end();
-    }
+    for (auto sequence = piece.offset; sequence < piece.end(); ++sequence) settle(sequence, stored);
     answered_ += piece.count();
     begin_reads();
   }

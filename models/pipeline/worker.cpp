@@ -13,9 +13,6 @@
 
 namespace mirrorlab::pipeline {
 
-// From the end of its tasks until a stopping Connect worker closes its store for offsets, as measured.
-constexpr Duration time_to_stop_other_stores = 1s;
-
 // Carries out one of the core's actions.
 struct Worker::Performer {
   Worker& worker;
@@ -43,27 +40,8 @@ struct Worker::Performer {
     task().close(close.timeout);
   }
 
-  void operator()(const core::action::Commit& commit) const {
-    const bool holds_up_exit = commit.delay <= time_to_stop_other_stores;
-    if (holds_up_exit) ++worker.commits_under_way_;
-    if (commit.delay == Duration{}) return write(commit, holds_up_exit);
-    worker.agenda_.after(commit.delay, [*this, commit, holds_up_exit] { write(commit, holds_up_exit); });
-  }
-  void write(const core::action::Commit& commit, bool holds_up_exit) const {
-    worker.store_->store(id, commit.positions, [*this, number = commit.commit, holds_up_exit](bool stored) {
-      if (holds_up_exit && --worker.commits_under_way_ == 0 && worker.on_commits_landed_)
-        worker.agenda_.after({}, worker.on_commits_landed_);
-      if (stored) worker.post({id, generation, core::event::Committed{number}});
-    });
-  }
-  void operator()(const core::action::CommitEnded& ended) const {
-    PipelineStats& stats = pipeline().stats();
-    stats.commit_duration_max = std::max(stats.commit_duration_max.value_or(Duration{}), ended.took);
-    if (ended.error.empty()) return;
-    ++stats.commit_failures;
-    journal().sample("commit_failed", worker.name(),
-                     [&] { return fmt::format("{}: {}", pipeline().task_name(id), ended.error); });
-  }
+  void operator()(const core::action::Commit& commit) const { worker.commits_.make(id, generation, commit); }
+  void operator()(const core::action::CommitEnded& ended) const { worker.commits_.count(id, ended); }
 
   void operator()(const core::action::TaskFailed& failed) const {
     const bool was_stopping = task().is_ending();
@@ -129,7 +107,8 @@ Worker::Worker(Pipeline& pipeline, int index, sim::Host& host, int life)
                         core_.handle_deadline(host_.now(), actions_);
                         dispatch();
                       }),
-      agenda_(host.gate) {
+      agenda_(host.gate),
+      commits_(*this) {
   store_ = pipeline.make_store(*this);
 }
 
@@ -179,12 +158,6 @@ void Worker::stop_task(core::TaskId task) {
 
 void Worker::stop_all_tasks() {
   for (const core::TaskId task : assigned_) stop_task(task);
-}
-
-void Worker::await_commits(Duration patience, const sim::Callback& then) {
-  if (commits_under_way_ == 0) return then();
-  on_commits_landed_ = then;
-  agenda_.after(patience, then);
 }
 
 void Worker::task_closed(core::TaskId task) {

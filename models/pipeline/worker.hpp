@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/clients/channel.hpp"
+#include "models/pipeline/commits.hpp"
 #include "models/pipeline/heap.hpp"
 #include "models/pipeline/ports.hpp"
 #include "replicator/core/worker.hpp"
@@ -30,7 +31,7 @@ class Worker {
   void stop_task(core::TaskId task);
   void stop_all_tasks();
   // `then` is to end the process.
-  void await_commits(Duration patience, const sim::Callback& then);
+  void await_commits(Duration patience, const sim::Callback& then) { commits_.await(patience, then); }
   // Those that were started and have not finished stopping, failed ones included.
   [[nodiscard]] const std::set<core::TaskId>& assigned() const { return assigned_; }
   [[nodiscard]] const Task* task(core::TaskId task) const;
@@ -42,6 +43,7 @@ class Worker {
   // How long it had run at time 0.
   [[nodiscard]] Duration head_start() const { return head_start_; }
   [[nodiscard]] Heap& heap() { return heap_; }
+  [[nodiscard]] PositionStore& store() const { return *store_; }
   // Where a new client of this worker runs.
   clients::Placement place(const kafka::Cluster& cluster, const std::string& role);
   // The same for a client of the worker itself, to its target.
@@ -68,12 +70,11 @@ class Worker {
   bool dispatching_ = false;
   Heap heap_;
   std::unique_ptr<PositionStore> store_;
-  int commits_under_way_ = 0;
-  sim::Callback on_commits_landed_;
   std::set<core::TaskId> assigned_;
   std::map<core::TaskId, std::unique_ptr<Task>> tasks_;
   sim::Timer deadline_timer_;
   sim::Agenda agenda_;
+  Commits commits_;
 };
 
 }  // namespace mirrorlab::pipeline

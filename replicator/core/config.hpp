@@ -33,6 +33,9 @@ struct Config {
   bool commits_after_aborted_send = false;  // Up to Kafka 3.4.0, even one that was cancelled within a send.
   std::optional<Duration> restart_after;
   std::optional<LagMeasurement> lag_measurement;
+  // Connect's way again. Its wait for a commit's write, if it wakes in the timeout's own millisecond, sleeps on until
+  // the answer. That is what usually happens, so only the waits before the write are timed.
+  bool oversleeps_write = false;
 };
 
 enum class NamingPolicy { prefixed, identity };

@@ -30,8 +30,9 @@ void Flush::acknowledged(const Turn& turn) {
   turn.emit(action::Commit{++commit_, positions_});
 }
 
-void Flush::committed(const Turn& turn, std::int64_t commit) {
-  if (stage_ != Stage::writing || commit != commit_) return;
+void Flush::committed(const Turn& turn, const event::Committed& answer) {
+  if (stage_ != Stage::writing || answer.commit != commit_) return;
+  if (!answer.stored) return end(turn, "Flush of offsets threw an unexpected exception");
   acks_.stored(positions_);
   end(turn, "");
 }
@@ -43,10 +44,10 @@ void Flush::abandon(const Turn& turn) {
   stage_ = Stage::idle;
 }
 
-void Flush::leave_behind(const Turn& turn, Duration delay) {
+void Flush::leave_behind(const Turn& turn, Duration delay, std::optional<Duration> patience) {
   acks_.collect_acknowledged();
   if (auto positions = acks_.unstored(); !positions.empty())
-    turn.emit(action::Commit{++commit_, std::move(positions), delay});
+    turn.emit(action::Commit{++commit_, std::move(positions), delay, patience});
 }
 
 void Flush::end(const Turn& turn, std::string error) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,8 @@
 
 namespace mirrorlab::core {
 
+inline constexpr const char* previous_flush_phrase = "Timed out while waiting for previous offset flush to complete";
+
 // A task's commit in progress: the wait for acknowledgements, where the style has one, and then the write.
 class Flush {
  public:
@@ -17,15 +20,18 @@ class Flush {
   // Ends at once, and silently, if there is nothing to write.
   void begin(const Turn& turn);
   void acknowledged(const Turn& turn);
-  void committed(const Turn& turn, std::int64_t commit);
+  void committed(const Turn& turn, const event::Committed& answer);
   void time_out(const Turn& turn);
   // The task is cancelled. A write that is under way is left to land or not.
   void abandon(const Turn& turn);
   // A cancelled task's last write, whose answer nobody waits for.
-  void leave_behind(const Turn& turn, Duration delay);
+  void leave_behind(const Turn& turn, Duration delay, std::optional<Duration> patience);
 
   [[nodiscard]] bool active() const { return stage_ != Stage::idle; }
-  [[nodiscard]] Instant deadline() const { return active() ? began_ + config_.commit_timeout : Instant::max(); }
+  [[nodiscard]] bool waits_for_answer() const { return stage_ == Stage::writing && config_.oversleeps_write; }
+  [[nodiscard]] Instant deadline() const {
+    return active() && !waits_for_answer() ? began_ + config_.commit_timeout : Instant::max();
+  }
 
  private:
   enum class Stage { idle, awaiting, writing };

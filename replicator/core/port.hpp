@@ -74,6 +74,7 @@ struct SendFailed {
 // Answers Commit.
 struct Committed {
   std::int64_t commit = 0;
+  bool stored = true;  // A failure need only be told where the core has no timeout for the write.
 };
 // Answers ReadEndOffsets.
 struct EndOffsetsRead {
@@ -113,9 +114,11 @@ struct Send {
 };
 // Store these positions. The core gives up waiting by its own clock; the write may still land later.
 struct Commit {
-  std::int64_t commit = 0;
+  std::int64_t commit = 0;  // No two of a worker share one.
   std::vector<Position> positions;
   Duration delay{};  // Zero, unless the task outlives its cancellation.
+  // If set, it follows the commit numbered before it, and is dropped unless that is answered within this of the delay.
+  std::optional<Duration> patience = std::nullopt;
 };
 struct ReadEndOffsets {};
 // Give the producer this long to finish, then drop both clients. A second Close may shorten the time.

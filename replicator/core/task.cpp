@@ -111,7 +111,7 @@ void Task::on(const Turn& turn, const event::SendFailed& failed) {
   if (!config_.commit_on_failure) fail(turn);
 }
 
-void Task::on(const Turn& turn, const event::Committed& committed) { flush_.committed(turn, committed.commit); }
+void Task::on(const Turn& turn, const event::Committed& committed) { flush_.committed(turn, committed); }
 
 void Task::on(const Turn& turn, const event::EndOffsetsRead& read) {
   if (phase_ != Phase::measuring) return;
@@ -121,7 +121,7 @@ void Task::on(const Turn& turn, const event::EndOffsetsRead& read) {
 
 void Task::on(const Turn& turn, const event::Closed& /*closed*/) {
   if (phase_ != Phase::closing) return;
-  if (last_commit_in_) flush_.leave_behind(turn, *last_commit_in_);
+  if (last_commit_in_) flush_.leave_behind(turn, *last_commit_in_, last_commit_patience_);
   enter(Phase::closed);
 }
 
@@ -132,7 +132,7 @@ void Task::on(const Turn& turn, const event::Broke& broke) {
     send_error_ = send_error_.value_or(broke.error);
     fail(turn);
   }
-  if (phase_ == Phase::draining) enter(Phase::yielding);
+  if (phase_ == Phase::draining) begin_yielding(turn);
 }
 
 // The top of the loop. Only here does the thread pass acknowledgements on, so a blocked task commits nothing new.
@@ -182,14 +182,22 @@ void Task::fail(const Turn& turn) {
 
 void Task::begin_ending(const Turn& turn) {
   if (config_.commit_style == CommitStyle::all_or_nothing) {
-    enter(Phase::yielding);  // Such a commit does its own waiting.
+    begin_yielding(turn);  // Such a commit does its own waiting.
   } else {
     enter(Phase::draining, turn.now + config_.commit_timeout);
   }
 }
 
+// A periodic commit that has a timeout of its own ends by then.
+void Task::begin_yielding(const Turn& turn) { enter(Phase::yielding, turn.now + config_.commit_timeout); }
+
 void Task::continue_ending(const Turn& turn) {
-  if (phase_ == Phase::draining && (acks_.outstanding() == 0 || phase_deadline_ <= turn.now)) enter(Phase::yielding);
+  if (phase_ == Phase::draining && (acks_.outstanding() == 0 || phase_deadline_ <= turn.now)) begin_yielding(turn);
+  if (phase_ == Phase::yielding && flush_.waits_for_answer() && phase_deadline_ <= turn.now) {
+    flush_.abandon(turn);
+    turn.emit(action::CommitEnded{config_.commit_timeout, previous_flush_phrase});
+    enter(Phase::committing);
+  }
   if (phase_ == Phase::yielding && !flush_.active()) {
     enter(Phase::committing);
     if (config_.commit_style == CommitStyle::acknowledged_prefix) acks_.collect_acknowledged();
@@ -206,8 +214,8 @@ void Task::cancel(const Turn& turn) {
   cancel_at_ = Instant::max();
   if (cancelled_) return;
   cancelled_ = true;
-  flush_.abandon(turn);
   if (config_.outlives_cancellation) plan_last_commit(turn);
+  flush_.abandon(turn);
   enter(Phase::closing);
   turn.emit(action::Close{});
 }
@@ -231,6 +239,9 @@ void Task::plan_last_commit(const Turn& turn) {
   const bool waits_on = wait_ends > turn.now + time_to_abort;
   skips_aborted_ = waits_on && config_.skip_failed_records;
   last_commit_in_ = (waits_on && !skips_aborted_ ? wait_ends : wait_begins) - turn.now;
+  // A real worker's committer may be stuck on another connector's task instead, so the loss is never waved away.
+  if (flush_.waits_for_answer() && !skips_aborted_)
+    last_commit_patience_ = phase_ == Phase::yielding ? phase_deadline_ - turn.now : config_.commit_timeout;
 }
 
 void Task::enter(Phase phase, Instant until) {

@@ -64,6 +64,7 @@ class Task {
   void end_measurement(const Turn& turn);
   void fail(const Turn& turn);
   void begin_ending(const Turn& turn);
+  void begin_yielding(const Turn& turn);
   void continue_ending(const Turn& turn);
   void cancel(const Turn& turn);
   void commit_before_cancellation(const Turn& turn);
@@ -85,6 +86,7 @@ class Task {
   Instant cancel_at_ = Instant::max();
   Instant interim_commit_at_ = Instant::max();
   std::optional<Duration> last_commit_in_;  // Of a task that outlives its cancellation.
+  std::optional<Duration> last_commit_patience_;
   bool skips_aborted_ = false;
 };
 

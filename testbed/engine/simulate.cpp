@@ -11,6 +11,7 @@
 #include "testbed/engine/timeline.hpp"
 #include "testbed/explain/limits.hpp"
 #include "testbed/figures/chance_duplicates.hpp"
+#include "testbed/figures/hidden_failures.hpp"
 #include "testbed/figures/late_recovery.hpp"
 #include "testbed/figures/planned_moves.hpp"
 
@@ -79,6 +80,7 @@ class Run {
     add_caveats(result.warnings);
     figures::warn_of_planned_moves(result, scenario);
     figures::warn_of_chance_duplicates(result, scenario);
+    figures::warn_of_hidden_failures(result, scenario);
     figures::warn_of_oversleeping(result, scenario);
     figures::warn_of_late_recovery(result, scenario, faults_.window());
     result.expectations = judge(scenario.expectations, result);

@@ -208,6 +208,15 @@ void no_offset(Subject& subject, const Wait& /*wait*/) {
   subject.set(MirrorPart::consumer, "auto.offset.reset", "earliest");
 }
 
+void overdue_commits(Subject& subject) {
+  const RunEvent* overdue = subject.event({"commit_overdue"});
+  if (overdue == nullptr) return;
+  subject.say(fmt::format(
+      "At {:.1f} s a commit's write had outlasted offset.flush.timeout.ms. Connect usually waits on without an error, "
+      "and meanwhile commits for no task of that worker, so a crash would have repeated more than one interval.",
+      overdue->at));
+}
+
 void failed_commits(Subject& subject) {
   const Count failures = subject.outcome.stats.commit_failures;
   if (failures == 0 || subject.mirror == nullptr) return;
@@ -242,6 +251,7 @@ void explain_delay(Subject& subject) {
           slow_follower, unavailable_partitions, cut_link, dropped_connections, split_batches, no_offset})
       cause(subject, wait);
   }
+  overdue_commits(subject);
   failed_commits(subject);
 }
 

@@ -120,6 +120,32 @@ TEST(Stopping, InConnectCommitsWhenAnEmptyPollEndsAfterTheCancellation) {
   EXPECT_EQ(script.tell(Closed{}), "Commit 0@10 in 3, TaskStopped");
 }
 
+// Its periodic commit, of 60 s, is still unanswered at 100 s, and ten more records have been acknowledged.
+void oversleep(Script& script) {
+  script.copy(span(0, 9));
+  EXPECT_EQ(script.until(100s), "[60] Commit 0@10");
+  script.copy(span(10, 19));
+}
+
+TEST(Oversleeping, EndsOnlyWithTheAnswer) {
+  Script stored({.oversleeps_write = true});
+  oversleep(stored);
+  EXPECT_EQ(stored.store(), "Ended 40 ok");
+
+  Script refused({.oversleeps_write = true});
+  oversleep(refused);
+  EXPECT_EQ(refused.tell(Committed{refused.commit, false}), "Ended 40 Flush of offsets threw an unexpected exception");
+  EXPECT_EQ(refused.until(160s), "[160] Commit 0@20");
+}
+
+TEST(Oversleeping, CostsAnEndingTaskItsLastCommit) {
+  Script script({.shutdown_timeout = 1min, .oversleeps_write = true});
+  oversleep(script);
+  script.tell(Stop{});
+  EXPECT_EQ(script.until(106s),
+            "[105] Ended 5 Timed out while waiting for previous offset flush to complete, Close 30");
+}
+
 TEST(Stopping, ShortensACloseAndThenHonoursAStartThatCameMeanwhile) {
   Script script;
   EXPECT_EQ(script.tell(Stop{}), "Close 30");

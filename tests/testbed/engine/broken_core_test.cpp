@@ -20,6 +20,7 @@ CommitsWhen commits_when = CommitsWhen::acknowledged;
 class core::Worker::State {
  public:
   std::deque<Span> unsent;
+  std::int64_t commits = 0;
 };
 
 core::Worker::Worker(const Config& /*config*/) : state_(std::make_unique<State>()) {}
@@ -31,7 +32,7 @@ std::optional<Instant> core::Worker::next_deadline() const { return std::nullopt
 void core::Worker::handle(Instant /*now*/, const Event& event, std::vector<Action>& actions) {
   const auto act = [&](auto what) { actions.push_back({event.task, 1, std::move(what)}); };
   const auto commit_if = [&](CommitsWhen moment, PartitionId partition, Offset last) {
-    if (commits_when == moment) act(action::Commit{.positions = {{partition, last + 1}}});
+    if (commits_when == moment) act(action::Commit{.commit = ++state_->commits, .positions = {{partition, last + 1}}});
   };
   auto& unsent = state_->unsent;
   if (const auto* start = std::get_if<event::Start>(&event.what)) return act(action::Open{start->partitions});

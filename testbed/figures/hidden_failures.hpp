@@ -1,0 +1,11 @@
+#pragma once
+
+#include "experiment/result.hpp"
+#include "experiment/scenario.hpp"
+
+namespace mirrorlab::figures {
+
+// Warns of each mirror that had a send fail and a commit overdue, since the one can then hide the other.
+void warn_of_hidden_failures(Result& result, const Scenario& scenario);
+
+}  // namespace mirrorlab::figures
