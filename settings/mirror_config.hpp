@@ -72,6 +72,8 @@ struct MirrorConfig {
 
   Origins worker_origins;
   Origins connector_origins;
+
+  bool emits_heartbeats = false;
 };
 
 // Throws InputError where MirrorMaker 2 would not start, and warns of each line that it would ignore.

@@ -45,7 +45,9 @@ class Mirror final : public pipeline::Pipeline {
   [[nodiscard]] bool has_settled(int worker) const override {
     return Pipeline::has_settled(worker) && assignment_->is_stable();
   }
-  [[nodiscard]] std::string task_name(core::TaskId task) const override { return "Task " + std::to_string(task); }
+  [[nodiscard]] std::string task_name(core::TaskId task) const override {
+    return task == core::heartbeat_task ? "The heartbeat task" : "Task " + std::to_string(task);
+  }
   [[nodiscard]] int lane_of(core::TaskId task, const kafka::Piece& piece) const override {
     return layout(task).lanes[piece.source];
   }

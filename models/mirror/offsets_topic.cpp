@@ -33,18 +33,12 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
   }
 
   void store(core::TaskId task, const std::vector<core::Position>& positions, Answer done) override {
-    commits_[topic_.written_] = {std::ssize(positions), std::move(done)};
+    commits_[topic_.written_] = {std::max<Count>(std::ssize(positions), 1), std::move(done)};
+    if (task == core::heartbeat_task) return write("heartbeats");
     for (const core::Position& position : positions) {
       const int lane = topic_.mirror_.layout(task).lanes[position.partition];
-      const auto key = java_hash(kafka::name_of(*topic_.mirror_.lanes()[lane].source_partition));
-      const auto destination = static_cast<int>(key % topic_.partitions_.size());
-      const auto sequence = topic_.written_++;
-      topic_.under_way_[sequence] = {lane, position.next};
-      const kafka::Records record{
-          {topic_.partitions_[destination]->key, sequence, 1}, offset_record_size, 1, host_.now(), host_.now()};
-      const Count taken = producer_.send(destination, {record, 0, sequence});
-      taken_ += taken;
-      if (taken == 0) settle(sequence, false);  // Its wait for room is left out.
+      topic_.under_way_[topic_.written_] = {lane, position.next};
+      write(kafka::name_of(*topic_.mirror_.lanes()[lane].source_partition));
     }
   }
 
@@ -54,6 +48,16 @@ class OffsetsTopic::Client final : public pipeline::PositionStore, public client
   }
 
  private:
+  void write(const std::string& key) {
+    const auto destination = static_cast<int>(java_hash(key) % topic_.partitions_.size());
+    const auto sequence = topic_.written_++;
+    const kafka::Records record{
+        {topic_.partitions_[destination]->key, sequence, 1}, offset_record_size, 1, host_.now(), host_.now()};
+    const Count taken = producer_.send(destination, {record, 0, sequence});
+    taken_ += taken;
+    if (taken == 0) settle(sequence, false);  // Its wait for room is left out.
+  }
+
   void settle(std::int64_t sequence, bool stored) {
     const auto found = std::prev(commits_.upper_bound(sequence));
     Commit& commit = found->second;

@@ -14,10 +14,12 @@ namespace {
 
 // From the end of its tasks until a stopping Connect worker closes its store for offsets, as measured.
 constexpr Duration time_to_stop_other_stores = 1s;
+// Of the writes that outlast Connect's timeout, as measured. It oversleeps for the rest.
+constexpr double share_that_time_out = 0.1;
 
 }  // namespace
 
-Commits::Commits(Worker& worker) : worker_(worker), agenda_(worker.host().gate) {}
+Commits::Commits(Worker& worker, Random random) : worker_(worker), random_(random), agenda_(worker.host().gate) {}
 
 void Commits::make(core::TaskId task, core::Generation generation, const core::action::Commit& commit) {
   const Write write{task, generation, commit, worker_.host().now()};
@@ -49,25 +51,33 @@ void Commits::follow_previous(const Write& write) {
 
 void Commits::begin(const Write& write, bool holds_up_exit) {
   const core::Config& config = worker_.pipeline().core_config();
-  const bool has_timeout = !config.oversleeps_write;
   unanswered_[write.commit.commit];
-  if (!has_timeout) agenda_.after(config.commit_timeout, [this, write] { report_if_overdue(write); });
-  const auto answer = [this, write, holds_up_exit, has_timeout, began = worker_.host().now()](bool stored) {
-    const auto number = write.commit.commit;
-    if (const sim::Callback next = unanswered_.extract(number).mapped()) next();
+  if (config.oversleeps_write) agenda_.after(config.commit_timeout, [this, write] { pass_timeout(write); });
+  const auto answer = [this, write, holds_up_exit, began = worker_.host().now()](bool stored) {
+    end_wait(write, stored ? Outcome::stored : Outcome::refused, worker_.host().now() - began);
     if (holds_up_exit) hold_exit_no_longer();
-    if (!has_timeout) count(write.task, {worker_.host().now() - began, ""});  // Its task may be gone.
-    if (stored || !has_timeout) worker_.post({write.task, write.generation, core::event::Committed{number, stored}});
   };
   worker_.store().store(write.task, write.commit.positions, answer);
 }
 
-void Commits::report_if_overdue(const Write& write) {
+void Commits::end_wait(const Write& write, Outcome outcome, Duration took) {
+  const auto waiting = unanswered_.extract(write.commit.commit);
+  if (!waiting) return;
+  if (waiting.mapped()) waiting.mapped()();
+  const bool oversleeps = worker_.pipeline().core_config().oversleeps_write;
+  if (oversleeps && write.task != core::heartbeat_task) count(write.task, {took, ""});  // Its task may be gone.
+  if (oversleeps || outcome == Outcome::stored)
+    worker_.post({write.task, write.generation, core::event::Committed{write.commit.commit, outcome}});
+}
+
+void Commits::pass_timeout(const Write& write) {
   if (!unanswered_.contains(write.commit.commit)) return;
   Pipeline& pipeline = worker_.pipeline();
+  const Duration timeout = pipeline.core_config().commit_timeout;
+  if (random_.uniform() < share_that_time_out) return end_wait(write, Outcome::timed_out, timeout);
   pipeline.world().journal.sample("commit_overdue", worker_.name(), [&] {
     return fmt::format("{}: a commit's write is unanswered after offset.flush.timeout.ms ({}), and Connect waits on",
-                       pipeline.task_name(write.task), format_duration(pipeline.core_config().commit_timeout));
+                       pipeline.task_name(write.task), format_duration(timeout));
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/random.hpp"
 #include "replicator/core/port.hpp"
 #include "sim/loop.hpp"
 
@@ -12,7 +13,7 @@ class Worker;
 // A worker's writes of positions. They can outlast their tasks, and hold up its exit.
 class Commits {
  public:
-  explicit Commits(Worker& worker);
+  Commits(Worker& worker, Random random);
 
   void make(core::TaskId task, core::Generation generation, const core::action::Commit& commit);
   void count(core::TaskId task, const core::action::CommitEnded& ended);
@@ -20,6 +21,8 @@ class Commits {
   void await(Duration patience, const sim::Callback& then);
 
  private:
+  using Outcome = core::event::Committed::Outcome;
+
   struct Write {
     core::TaskId task = 0;
     core::Generation generation = 0;
@@ -29,10 +32,12 @@ class Commits {
 
   void follow_previous(const Write& write);
   void begin(const Write& write, bool holds_up_exit);
-  void report_if_overdue(const Write& write);
+  void pass_timeout(const Write& write);
+  void end_wait(const Write& write, Outcome outcome, Duration took);
   void hold_exit_no_longer();
 
   Worker& worker_;
+  Random random_;
   std::map<std::int64_t, sim::Callback> unanswered_;  // By number, with what is to follow each.
   int holding_up_exit_ = 0;
   sim::Callback on_free_to_exit_;

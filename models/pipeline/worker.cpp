@@ -90,6 +90,16 @@ Duration draw_head_start(const Pipeline& pipeline, const std::string& worker) {
   return pipeline.world().random.fork(worker + " head start").between(Duration{}, mirror->head_start);
 }
 
+// Which worker has the heartbeat task is left to the seed. Its lead is as measured.
+core::Config draw_core_config(const Pipeline& pipeline, int worker) {
+  core::Config config = pipeline.core_config();
+  const auto* mirror = std::get_if<MirrorSpec>(&pipeline.spec().spec);
+  if (mirror == nullptr || !mirror->config.emits_heartbeats || !config.oversleeps_write) return config;
+  Random random = pipeline.world().random.fork(pipeline.spec().name + " heartbeat task");
+  if (random.below(pipeline.spec().workers) == worker) config.heartbeat_task_lead = random.between(Duration{}, 500ms);
+  return config;
+}
+
 }  // namespace
 
 Worker::Worker(Pipeline& pipeline, int index, sim::Host& host, int life)
@@ -99,7 +109,7 @@ Worker::Worker(Pipeline& pipeline, int index, sim::Host& host, int life)
       life_(life),
       random_(pipeline.world().random.fork(fmt::format("{} life {}", name(), life))),
       head_start_(draw_head_start(pipeline, name())),
-      core_(pipeline.core_config()),
+      core_(draw_core_config(pipeline, index)),
       heap_(host, memory_limit(pipeline), pipeline.producer_config().client.is_java(), pipeline.spec().costs,
             pipeline.stats(), [this] { pipeline_.out_of_memory(*this); }),
       deadline_timer_(host.gate,
@@ -108,7 +118,7 @@ Worker::Worker(Pipeline& pipeline, int index, sim::Host& host, int life)
                         dispatch();
                       }),
       agenda_(host.gate),
-      commits_(*this) {
+      commits_(*this, random_.fork("commits")) {
   store_ = pipeline.make_store(*this);
 }
 

@@ -34,8 +34,10 @@ struct Config {
   std::optional<Duration> restart_after;
   std::optional<LagMeasurement> lag_measurement;
   // Connect's way again. Its wait for a commit's write, if it wakes in the timeout's own millisecond, sleeps on until
-  // the answer. That is what usually happens, so only the waits before the write are timed.
+  // the answer. That is what usually happens, so the driver says when it times out.
   bool oversleeps_write = false;
+  // If set, the heartbeat connector's task shares the committer, and started this long before the first other task.
+  std::optional<Duration> heartbeat_task_lead = std::nullopt;
 };
 
 enum class NamingPolicy { prefixed, identity };

@@ -32,7 +32,9 @@ void Flush::acknowledged(const Turn& turn) {
 
 void Flush::committed(const Turn& turn, const event::Committed& answer) {
   if (stage_ != Stage::writing || answer.commit != commit_) return;
-  if (!answer.stored) return end(turn, "Flush of offsets threw an unexpected exception");
+  using enum event::Committed::Outcome;
+  if (answer.outcome == timed_out) return time_out(turn);
+  if (answer.outcome == refused) return end(turn, "Flush of offsets threw an unexpected exception");
   acks_.stored(positions_);
   end(turn, "");
 }

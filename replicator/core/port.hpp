@@ -13,6 +13,9 @@ namespace mirrorlab::core {
 using TaskId = int;
 using PartitionId = int;  // The driver's own number for a source partition.
 
+// Stands for the heartbeat connector's task, which here only commits, and names no positions.
+inline constexpr TaskId heartbeat_task = -1;
+
 // Counts a worker's task starts, so that late news of an ended task is dropped.
 using Generation = std::int64_t;
 
@@ -74,7 +77,8 @@ struct SendFailed {
 // Answers Commit.
 struct Committed {
   std::int64_t commit = 0;
-  bool stored = true;  // A failure need only be told where the core has no timeout for the write.
+  // A failure need only be told where the core has no timeout for the write.
+  enum class Outcome { stored, refused, timed_out } outcome = Outcome::stored;
 };
 // Answers ReadEndOffsets.
 struct EndOffsetsRead {

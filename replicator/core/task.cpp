@@ -239,7 +239,7 @@ void Task::plan_last_commit(const Turn& turn) {
   const bool waits_on = wait_ends > turn.now + time_to_abort;
   skips_aborted_ = waits_on && config_.skip_failed_records;
   last_commit_in_ = (waits_on && !skips_aborted_ ? wait_ends : wait_begins) - turn.now;
-  // A real worker's committer may be stuck on another connector's task instead, so the loss is never waved away.
+  // A real committer may be stuck on another task instead, so a loss is never waved away.
   if (flush_.waits_for_answer() && !skips_aborted_)
     last_commit_patience_ = phase_ == Phase::yielding ? phase_deadline_ - turn.now : config_.commit_timeout;
 }

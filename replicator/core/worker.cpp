@@ -23,7 +23,9 @@ class Worker::State {
   explicit State(const Config& config) : config_(config), committer_(config.commit_interval) {}
 
   void handle(Instant now, const Event& event, std::vector<Action>& actions) {
-    if (const auto* request = std::get_if<event::Start>(&event.what)) {
+    if (event.task == heartbeat_task) {
+      end_heartbeat_commit(now, event);
+    } else if (const auto* request = std::get_if<event::Start>(&event.what)) {
       start(slot_of(event.task), *request, now, actions);
     } else if (std::holds_alternative<event::Stop>(event.what)) {
       stop(slot_of(event.task), event, now, actions);
@@ -46,6 +48,10 @@ class Worker::State {
       settle(slot, now, actions);
     }
     while (const auto due = committer_.take_due(now)) {
+      if (*due == heartbeat_task) {
+        begin_heartbeat_commit(now, actions);
+        continue;
+      }
       auto& slot = slots_.at(*due);
       slot.task->commit(slot.turn(now, actions));
       settle(slot, now, actions);
@@ -107,6 +113,23 @@ class Worker::State {
     slot.task = std::make_unique<Task>(config_, slot.partitions, slot.turn(now, actions));
     slot.commits = true;
     committer_.schedule(now, slot.id, head_start);
+    if (config_.heartbeat_task_lead && !std::exchange(heartbeat_task_runs_, true))
+      committer_.schedule(now, heartbeat_task, head_start + *config_.heartbeat_task_lead);
+  }
+
+  // It is taken to run for as long as the worker has any other task.
+  void begin_heartbeat_commit(Instant now, std::vector<Action>& actions) {
+    heartbeat_task_runs_ = std::ranges::any_of(slots_, [](const auto& entry) { return entry.second.assigned; });
+    if (!heartbeat_task_runs_) return committer_.release();
+    Turn{now, heartbeat_task, 0, actions}.emit(action::Commit{++heartbeat_commits_, {}});
+  }
+
+  void end_heartbeat_commit(Instant now, const Event& event) {
+    const auto* answer = std::get_if<event::Committed>(&event.what);
+    if (answer == nullptr || answer->commit != heartbeat_commits_ || !committer_.serves(heartbeat_task)) return;
+    called_at_ = now;
+    committer_.release();
+    committer_.schedule(now, heartbeat_task);
   }
 
   void restart(Slot& slot, Instant now, std::vector<Action>& actions) {
@@ -166,6 +189,8 @@ class Worker::State {
   std::map<TaskId, Slot> slots_;
   std::set<std::pair<Instant, TaskId>> wakes_;
   Generation generations_ = 0;
+  bool heartbeat_task_runs_ = false;
+  std::int64_t heartbeat_commits_ = 0;  // Below the numbers of any generation.
   Instant called_at_ = Instant::min();
 };
 

@@ -169,11 +169,12 @@ struct ConnectorKeys : Catalogue {
                                      .life = {.until = Version{4, 0}},
                                      .role = Role::aside,
                                      .instead = "groups.exclude"});
-  const Key& emit_heartbeats = add({.name = "emit.heartbeats.enabled",
-                                    .type = Type::boolean,
-                                    .defaults = {{"true"}},
-                                    .role = Role::aside,
-                                    .meaning = "A flow with heartbeats has a worker even when it is not enabled."});
+  const Key& emit_heartbeats =
+      add({.name = "emit.heartbeats.enabled",
+           .type = Type::boolean,
+           .defaults = {{"true"}},
+           .meaning =
+               "A flow with heartbeats has a worker even when it is not enabled. Only their commits are simulated."});
   const Key& emit_checkpoints = add({.name = "emit.checkpoints.enabled",
                                      .type = Type::boolean,
                                      .defaults = {{"true"}},

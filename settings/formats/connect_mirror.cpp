@@ -62,15 +62,17 @@ std::string fix_for(const RoutedLine& routed, const Assignment* current, const C
   return "write " + placement.key + (placement.block.empty() ? "" : " in " + placement.block);
 }
 
-// Each connector creates its own topic, so only those that are declared need theirs.
+// Each connector creates its own topic, so only those that are declared need theirs, or have a task.
 void take_needs_from_siblings(const ConnectFlow& flow, MirrorConfig& mirror) {
   const auto& keys = connector_keys();
+  mirror.emits_heartbeats = false;
   for (const auto& [kind, key] : {std::pair(ConnectorKind::checkpoint, &keys.checkpoints_replicas),
                                   std::pair(ConnectorKind::heartbeat, &keys.heartbeats_replicas)}) {
     const std::string& name = key->name;
     std::erase_if(mirror.replica_needs, [&](const ReplicaNeed& need) { return need.key == name; });
     for (const auto& sibling : flow.cluster.connectors) {
       if (sibling.kind != kind || sibling.source_alias() != flow.connector.source_alias()) continue;
+      if (kind == ConnectorKind::heartbeat) mirror.emits_heartbeats = true;
       const Assignment* given = winner(sibling.config, name);
       const auto replicas = parse_integer(given != nullptr ? trim(given->value) : key->defaults.front().value);
       if (!replicas || *replicas < 1 || *replicas > key->limits().high) continue;

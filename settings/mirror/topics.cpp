@@ -132,7 +132,8 @@ void read_replica_needs(const Values& connector, const Values& worker, Version v
   if (connector.flag(keys.emit_syncs)) {
     add_need(connector, keys.syncs_replicas, connector.text(keys.syncs_location) == "source", mirror);
   }
-  if (connector.flag(keys.emit_heartbeats)) add_need(connector, keys.heartbeats_replicas, false, mirror);
+  mirror.emits_heartbeats = connector.flag(keys.emit_heartbeats);
+  if (mirror.emits_heartbeats) add_need(connector, keys.heartbeats_replicas, false, mirror);
   if (connector.flag(keys.emit_checkpoints)) add_need(connector, keys.checkpoints_replicas, false, mirror);
 }
 

@@ -58,7 +58,8 @@ std::vector<std::string> not_modelled(const Scenario& scenario) {
       "controller failure",
       "loss of unflushed data",
       "log recovery and plug-in scans in start-up times"};
-  if (has<MirrorSpec>(scenario)) limits.emplace_back("heartbeats, checkpoints and offset syncs");
+  if (has<MirrorSpec>(scenario))
+    limits.emplace_back("heartbeats (but for their commits), checkpoints and offset syncs");
   if (has<CdcSpec>(scenario)) {
     limits.emplace_back(
         "IBM CDC's internals (its bookmark and producer defaults are assumed, and its CPU costs are a mirror's)");

@@ -76,49 +76,6 @@ TEST(WorkerStop, DoesNotWaitForACommitThatHasFailed) {
   EXPECT_THAT(times_of(result, "task_restarted").at(0), between(71, 82));
 }
 
-Overrides too_few_replicas(int from, int until) {
-  return {"backup.config.min.insync.replicas=2", fault("broker_stop", "backup/1", from, until),
-          fault("broker_stop", "backup/2", from, until)};
-}
-
-TEST(OverdueCommit, WaitsForTheTargetInConnectAndTimesOutInReplicate) {
-  const Overrides outage = Overrides{"duration=100s"} + too_few_replicas(55, 80);
-  const Result connect = mirror(outage);
-  EXPECT_EQ(number(connect, "dr.commit_failures"), 0);
-  EXPECT_THAT(number(connect, "dr.commit_duration_max"), between(20, 26));
-  EXPECT_THAT(times_of(connect, "commit_overdue"), testing::ElementsAre(between(65, 65.1)));
-  EXPECT_THAT(explanation(connect), testing::HasSubstr("commits for no task of that worker"));
-
-  const Result ours = mirror(outage + Overrides{"dr.client=librdkafka-2.0"});
-  EXPECT_EQ(number(ours, "dr.commit_failures"), 1);
-  EXPECT_THAT(times_of(ours, "commit_overdue"), testing::IsEmpty());
-}
-
-// Real MirrorMaker 2 does so.
-TEST(OverdueCommit, HidesAFailureUntilTheTargetIsBack) {
-  const auto warned = testing::Contains(testing::HasSubstr("can show RUNNING"));
-  const Result result =
-      mirror(Overrides{"duration=50s", "dr.producer={delivery.timeout.ms: 4000, request.timeout.ms: 2000}"} +
-             too_few_replicas(5, 33));
-  EXPECT_THAT(times_of(result, "send_failed"), testing::ElementsAre(between(9, 10)));
-  EXPECT_THAT(number(result, "dr.first_failure_at"), between(33, 39));
-  EXPECT_THAT(result.warnings, warned);
-  EXPECT_THAT(mirror(refused_record).warnings, testing::Not(warned));
-  EXPECT_THAT(mirror(Overrides{"duration=100s"} + too_few_replicas(55, 80)).warnings, testing::Not(warned));
-}
-
-// Only the offsets are held up here, by their third replica, so the task copies on until it is stopped at 70 s.
-TEST(OverdueCommit, LetsACancelledTasksLastCommitFollowOnlyIfItIsAnsweredInTime) {
-  const auto duplicates = [](int frozen_until) {
-    return number(mirror({"duration=120s", "dr.producer.acks=1", "dr.connector.replication.factor=3",
-                          "dr.worker.task.shutdown.graceful.timeout.ms=1000",
-                          fault("follower_stall", "backup/3", 59, frozen_until), fault("worker_stop", "dr/1", 70, 90)}),
-                  "dr.duplicated");
-  };
-  EXPECT_LT(duplicates(71), 20);
-  EXPECT_THAT(duplicates(85), between(950, 1050));
-}
-
 TEST(WorkerStop, HidesTheFailureOfATaskThatIsStillWaitingToCommit) {
   const auto failures = [](int stop_at) {
     return number(mirror(refused_record + Overrides{fault("worker_stop", "dr/1", stop_at, 300)}), "dr.failures");

@@ -134,8 +134,26 @@ TEST(Oversleeping, EndsOnlyWithTheAnswer) {
 
   Script refused({.oversleeps_write = true});
   oversleep(refused);
-  EXPECT_EQ(refused.tell(Committed{refused.commit, false}), "Ended 40 Flush of offsets threw an unexpected exception");
+  EXPECT_EQ(refused.tell(Committed{refused.commit, Committed::Outcome::refused}),
+            "Ended 40 Flush of offsets threw an unexpected exception");
   EXPECT_EQ(refused.until(160s), "[160] Commit 0@20");
+}
+
+TEST(Oversleeping, OfTheHeartbeatTaskHoldsUpTheOthersButNotTheirLastCommit) {
+  const auto held_up = [](Script& script) {
+    script.copy(span(0, 9));
+    script.until(100s);
+    EXPECT_EQ(script.commit, 1);  // The heartbeat task's, and no other.
+  };
+  const Config config{.oversleeps_write = true, .heartbeat_task_lead = 500ms};
+  Script answered(config);
+  held_up(answered);
+  answered.store(heartbeat_task);
+  EXPECT_EQ(answered.until(101s), "[100] Commit 0@10");
+
+  Script stopped(config);
+  held_up(stopped);
+  EXPECT_EQ(stopped.tell(Stop{}), "Commit 0@10");
 }
 
 TEST(Oversleeping, CostsAnEndingTaskItsLastCommit) {
