@@ -91,7 +91,7 @@ void warn_of_features(const Assignments& assignments, const settings::Catalogue&
   for (const Assignment& given : assignments) {
     const settings::Key* key = catalogue.find(given.key);
     if (key == nullptr || lowercase(trim(given.value)) == "false") continue;
-    if (key->role == Role::aside) {
+    if (key->role == Role::aside || key == &settings::connector_keys().emit_heartbeats) {
       warn_not_honoured(given.entry, "the replicator writes no checkpoints, heartbeats, offset syncs or group offsets",
                         warnings);
     } else if (starts_with_any(given.key, unsupported_prefixes)) {

@@ -104,6 +104,11 @@ TEST_F(LiveConfig, EachKeyReachesOnlyItsOwnClient) {
                              HasSubstr("f:11: A.consumer.enable.partition.eof is not honoured")));
 }
 
+TEST_F(LiveConfig, SaysThatItWritesNoHeartbeats) {
+  EXPECT_EQ(flows(head + "A->B.emit.heartbeats.enabled=true").size(), 1);
+  EXPECT_THAT(warned_, HasSubstr("A->B.emit.heartbeats.enabled is not honoured"));
+}
+
 TEST_F(LiveConfig, EveryEnabledFlowRunsUnlessOneIsNamed) {
   EXPECT_EQ(flows(head + "B->A.enabled=true").size(), 2);
   const auto named = flows(head + "B->A.enabled=true", settings::Entry{"", "B->A"});
