@@ -12,10 +12,11 @@ struct WorkerKeys : Catalogue {
                                     .defaults = {{"60000"}},
                                     .zero = Zero::refused,
                                     .meaning = "From the end of a task's offset commit to the start of its next."});
-  const Key& commit_timeout = add({.name = "offset.flush.timeout.ms",
-                                   .type = Type::int64,
-                                   .defaults = {{"5000"}},
-                                   .meaning = "How long a commit may take."});
+  const Key& commit_timeout =
+      add({.name = "offset.flush.timeout.ms",
+           .type = Type::int64,
+           .defaults = {{"5000"}},
+           .meaning = "How long a commit or an ending task may wait. Connect often oversleeps it for the write."});
   const Key& shutdown_timeout = add({.name = "task.shutdown.graceful.timeout.ms",
                                      .type = Type::int64,
                                      .defaults = {{"5000"}},

@@ -34,22 +34,24 @@ extern const Rule flush_timeout{
         "Through Kafka 3.0.0 a commit waits for every record in the producer's buffer, and saves nothing if "
         "`offset.flush.timeout.ms` passes first, so a busy task may never commit. Later versions commit what is "
         "acknowledged without waiting. There the vendors' advice to raise the timeout is dated, and a long one only "
-        "holds the thread that commits for all tasks. A crash sends again all that came after the last commit.",
+        "delays the FAILED state of a task whose send has failed. A crash sends again all that came after the last "
+        "commit.",
     .check = [](const Setup& setup, Findings& findings) {
       for (const auto& mirror : setup.kafka.mirrors) check_mirror(mirror, findings);
       for (const auto& worker : setup.kafka.workers) {
         const auto timeout = worker["offset.flush.timeout.ms"];
         const auto interval = worker["offset.flush.interval.ms"];
         if (timeout.number() < 1000) {
-          findings.warn(
-              timeout,
-              timeout.text() + " leaves little time to write the offsets, and a commit that times out saves nothing",
-              "set " + worker.line(timeout.name, 5000));
+          findings.warn(timeout,
+                        timeout.text() +
+                            " leaves little time to write the offsets, so commits can fail, and an ending task hardly "
+                            "waits for its records",
+                        "set " + worker.line(timeout.name, 5000));
         } else if (timeout.is_set() && timeout.number() > std::max(interval.number(), 60'000.0) &&
                    worker.version >= Version{3, 0, 1}) {
           findings.note(timeout,
                         "from Kafka 3.0.1 a commit does not wait for the producer's buffer, so " + timeout.text() +
-                            " only lets one stuck commit hold up those of all tasks",
+                            " only lets a task whose send has failed show RUNNING for that long",
                         "set " + worker.line(timeout.name, 30'000));
         }
         if (interval.number() > 600'000) {
