@@ -65,7 +65,7 @@ void Commits::end_wait(const Write& write, Outcome outcome, Duration took) {
   if (!waiting) return;
   if (waiting.mapped()) waiting.mapped()();
   const bool oversleeps = worker_.pipeline().core_config().oversleeps_write;
-  if (oversleeps && write.task != core::heartbeat_task) count(write.task, {took, ""});  // Its task may be gone.
+  if (oversleeps) count(write.task, {took, ""});  // Its task may be gone.
   if (oversleeps || outcome == Outcome::stored)
     worker_.post({write.task, write.generation, core::event::Committed{write.commit.commit, outcome}});
 }
@@ -79,6 +79,14 @@ void Commits::pass_timeout(const Write& write) {
     return fmt::format("{}: a commit's write is unanswered after offset.flush.timeout.ms ({}), and Connect waits on",
                        pipeline.task_name(write.task), format_duration(timeout));
   });
+  track_age(write, timeout);
+}
+
+// Its answer may never come, and the longest commit is then this one.
+void Commits::track_age(const Write& write, Duration age) {
+  if (!unanswered_.contains(write.commit.commit)) return;
+  count(write.task, {age, ""});
+  agenda_.after(1s, [this, write, age] { track_age(write, age + 1s); });
 }
 
 void Commits::count(core::TaskId task, const core::action::CommitEnded& ended) {

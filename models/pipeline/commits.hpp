@@ -33,6 +33,7 @@ class Commits {
   void follow_previous(const Write& write);
   void begin(const Write& write, bool holds_up_exit);
   void pass_timeout(const Write& write);
+  void track_age(const Write& write, Duration age);
   void end_wait(const Write& write, Outcome outcome, Duration took);
   void hold_exit_no_longer();
 

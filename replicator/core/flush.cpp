@@ -43,6 +43,7 @@ void Flush::time_out(const Turn& turn) { end(turn, timeout_phrase()); }
 
 void Flush::abandon(const Turn& turn) {
   if (stage_ == Stage::awaiting) time_out(turn);
+  if (waits_for_answer()) orphan_ = commit_;
   stage_ = Stage::idle;
 }
 

@@ -28,6 +28,8 @@ class Flush {
   void leave_behind(const Turn& turn, Duration delay, std::optional<Duration> patience);
 
   [[nodiscard]] bool active() const { return stage_ != Stage::idle; }
+  // The write that it was oversleeping on when it was abandoned. Whichever thread waited for it still does.
+  [[nodiscard]] std::optional<std::int64_t> orphan() const { return orphan_; }
   [[nodiscard]] bool waits_for_answer() const { return stage_ == Stage::writing && config_.oversleeps_write; }
   [[nodiscard]] Instant deadline() const {
     return active() && !waits_for_answer() ? began_ + config_.commit_timeout : Instant::max();
@@ -44,6 +46,7 @@ class Flush {
   Stage stage_ = Stage::idle;
   Instant began_;
   std::int64_t commit_;
+  std::optional<std::int64_t> orphan_;
   std::vector<Position> positions_;
 };
 

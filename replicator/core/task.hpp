@@ -26,6 +26,7 @@ class Task {
   // The periodic commit. The final one runs on the task's own thread.
   void commit(const Turn& turn) { flush_.begin(turn); }
   [[nodiscard]] bool holds_committer() const { return flush_.active() && phase_ != Phase::committing; }
+  [[nodiscard]] std::optional<std::int64_t> orphaned_write() const { return flush_.orphan(); }
   [[nodiscard]] bool wants_commits() const { return !stopping_ && !failed_at_; }
 
   [[nodiscard]] bool stopping() const { return stopping_; }

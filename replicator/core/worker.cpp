@@ -23,6 +23,10 @@ class Worker::State {
   explicit State(const Config& config) : config_(config), committer_(config.commit_interval) {}
 
   void handle(Instant now, const Event& event, std::vector<Action>& actions) {
+    if (const auto* answer = std::get_if<event::Committed>(&event.what)) {
+      called_at_ = now;
+      committer_.answered(answer->commit);
+    }
     if (event.task == heartbeat_task) {
       end_heartbeat_commit(now, event);
     } else if (const auto* request = std::get_if<event::Start>(&event.what)) {
@@ -127,7 +131,6 @@ class Worker::State {
   void end_heartbeat_commit(Instant now, const Event& event) {
     const auto* answer = std::get_if<event::Committed>(&event.what);
     if (answer == nullptr || answer->commit != heartbeat_commits_ || !committer_.serves(heartbeat_task)) return;
-    called_at_ = now;
     committer_.release();
     committer_.schedule(now, heartbeat_task);
   }
@@ -146,6 +149,7 @@ class Worker::State {
     }
     if (committer_.serves(slot.id) && !slot.task->holds_committer()) {
       committer_.release();
+      if (const auto write = slot.task->orphaned_write()) committer_.stay_with(*write);
       if (slot.commits) committer_.schedule(now, slot.id);
     }
     if (slot.task->closed()) {

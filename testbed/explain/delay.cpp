@@ -213,7 +213,7 @@ void overdue_commits(Subject& subject) {
   if (overdue == nullptr) return;
   subject.say(fmt::format(
       "At {:.1f} s a commit's write had outlasted offset.flush.timeout.ms. Connect usually waits on without an error, "
-      "and meanwhile commits for no task of that worker, so a crash would have repeated more than one interval.",
+      "and meanwhile commits for no task of that worker, so a crash could repeat more than one interval.",
       overdue->at));
 }
 

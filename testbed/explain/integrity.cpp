@@ -162,7 +162,7 @@ void explain_duplicates(Subject& subject) {
   const bool by_retries = stats.batches_retried > 0 && !subject.producer.idempotent;
   // A clean stop commits first, so such a restart is to blame only if nothing else can be.
   const bool was_cut_off = subject.event({"worker_crash", "worker_lost", "coordinator_lost", "task_failed",
-                                          "out_of_memory", "commit_failed"}) != nullptr;
+                                          "out_of_memory", "commit_failed", "commit_overdue"}) != nullptr;
   const bool by_restarts = stats.restarts > 0 && (was_cut_off || (!by_retries && !has_upstream(subject)));
   std::string text = fmt::format("The target holds {}.", counted(subject.total.duplicated, "extra record"));
   if (has_upstream(subject)) text += " Copies that another pipeline left on the source are mirrored too.";

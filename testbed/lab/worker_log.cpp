@@ -25,7 +25,8 @@ bool is_news(const nlohmann::json& line) {
 std::optional<Sign> sign_in_java_log(const std::string& line) {
   static const RE2 of_task(R"(WorkerSourceTask\{id=MirrorSourceConnector-(\d+)\} (.*))");
   static const RE2 stopping(R"(\] Stopping task MirrorSourceConnector-(\d+))");
-  static const RE2 commit(R"(^Finished commitOffsets successfully in (\d+) ms)");
+  static const RE2 commit(
+      R"(id=Mirror(?:Source|Heartbeat)Connector-\d+\} Finished commitOffsets successfully in (\d+) ms)");
   static const RE2 retry(
       R"(clientId=(connector-producer-MirrorSourceConnector|subscription)-.*Got error produce .*retrying)");
   int task = 0;
@@ -34,8 +35,8 @@ std::optional<Sign> sign_in_java_log(const std::string& line) {
     if (said.starts_with("Source task finished initialization")) return Sign{task_started, task};
     if (said.starts_with("Task threw an uncaught")) return Sign{task_failed, task};
     if (said.starts_with("Failed to commit offsets")) return Sign{commit_failed, task, said};
-    if (int millis = 0; RE2::PartialMatch(said, commit, &millis)) return Sign{committed, task, "", 1, millis * 1ms};
   }
+  if (int millis = 0; RE2::PartialMatch(line, commit, &millis)) return Sign{committed, 0, "", 1, millis * 1ms};
   if (RE2::PartialMatch(line, stopping, &task)) return Sign{task_stopped, task};
   if (RE2::PartialMatch(line, retry)) return Sign{retried};
   if (const auto at = line.find("Broker coordinator was unreachable"); at != std::string::npos)

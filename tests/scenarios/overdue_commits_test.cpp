@@ -50,10 +50,26 @@ TEST(OverdueCommit, UsuallyHidesAFailureUntilTheTargetIsBack) {
     EXPECT_THAT(times_of(result, "send_failed"), testing::ElementsAre(between(9, 10)));
     EXPECT_THAT(result.warnings, warns_of_running);
   }
-  EXPECT_THAT(mirror({"drain=10s", "primary.topics[orders].config.max.message.bytes=5000000",
-                      "faults.big={kind: large_record, where: traffic, at: 10 s, size: 2 MB}"})
-                  .warnings,
-              testing::Not(warns_of_running));
+}
+
+TEST(OverdueCommit, HidesNoFailureThatWasShownBeforeIt) {
+  const Overrides refused{"duration=80s", "drain=1s", "primary.topics[orders].config.max.message.bytes=5000000",
+                          "faults.big={kind: large_record, where: traffic, at: 3 s, size: 2 MB}"};
+  const Result result = seeds_by("dr.commit_duration_max", refused + too_few_replicas(40, 75))[3];
+  EXPECT_THAT(times_of(result, "commit_overdue"), testing::SizeIs(1));
+  EXPECT_THAT(result.warnings, testing::Not(warns_of_running));
+}
+
+TEST(OverdueCommit, IsTheLongestThoughItIsNeverAnswered) {
+  EXPECT_THAT(median("dr.commit_duration_max", Overrides{"duration=90s", "drain=1s"} + too_few_replicas(55, 200)),
+              between(29, 32));
+}
+
+TEST(OverdueCommit, IsWhyARestartRepeatsRecords) {
+  const Overrides stopped{"duration=70s", "dr.worker.task.shutdown.graceful.timeout.ms=15000",
+                          fault("worker_stop", "dr/1", 12, 50)};
+  EXPECT_THAT(explanation(seeds_by("dr.commit_duration_max", stopped + too_few_replicas(7, 45))[3]),
+              testing::HasSubstr("everything past the last commit was sent again"));
 }
 
 // Real MirrorMaker 2 does so with heartbeats. Without them, the task waits for its own commit and gives up.

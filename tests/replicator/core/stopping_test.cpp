@@ -156,6 +156,21 @@ TEST(Oversleeping, OfTheHeartbeatTaskHoldsUpTheOthersButNotTheirLastCommit) {
   EXPECT_EQ(stopped.tell(Stop{}), "Commit 0@10");
 }
 
+TEST(Oversleeping, HoldsTheCommitterEvenWhenItsTaskIsGone) {
+  Script script({.oversleeps_write = true});
+  oversleep(script);
+  const auto overslept = script.commit;
+  script.tell(Stop{});
+  script.until(106s);
+  script.tell(Closed{});
+  script.tell(Start{{0}});
+  script.tell(Opened{});
+  script.copy(span(10, 19));
+  EXPECT_EQ(script.until(200s), "");
+  script.tell(Committed{overslept});
+  EXPECT_EQ(script.until(201s), "[200] Commit 0@20");
+}
+
 TEST(Oversleeping, CostsAnEndingTaskItsLastCommit) {
   Script script({.shutdown_timeout = 1min, .oversleeps_write = true});
   oversleep(script);
